@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(shoal VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SHOAL_TESTS "Configure the tests and benchmarks" ON)
+option(SHOAL_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Without contraction, a formula rounds the same way on every SIMD target.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
+# g++ 12 raises these falsely inside std::variant and std::string.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
+if(SHOAL_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
+
+include(cmake/folders.cmake)
+include(cmake/embed.cmake)
+
+# Lowest floor first; see docs/architecture.md.
+add_subdirectory(src/core)
+
+add_subdirectory(src/cli)
+
+if(SHOAL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

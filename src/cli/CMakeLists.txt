@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(shoal ${sources})
+set_target_properties(shoal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_source_files_properties(command.cpp PROPERTIES
+  COMPILE_OPTIONS -O1
+  COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(shoal PRIVATE
+  shoal_core
+
+  CLI11::CLI11)
+install(TARGETS shoal)

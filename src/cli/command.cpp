@@ -1,0 +1,74 @@
+#include "cli/command.hpp"
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "core/error.hpp"
+
+namespace shoal::cli {
+namespace {
+
+ExitStatus report(const std::exception& error, ExitStatus status) {
+  fmt::print(stderr, "shoal: {}\n", error.what());
+  return status;
+}
+
+}  // namespace
+
+int Command::run_program(int argc, char** argv, void (*define)(Command)) {
+  CLI::App app("Keeps your machines busy with an expensive simulator, and answers questions about it.",
+               "shoal");
+  try {
+    app.set_version_flag("--version", "shoal " SHOAL_VERSION);
+    Action chosen;
+    define(Command(&app, &chosen));
+    app.parse(argc, argv);
+    if (!chosen) {
+      fmt::print(stderr, "{}", app.help());
+      return wrong_input;
+    }
+    const ExitStatus status = chosen();
+    if (std::fflush(stdout) != 0) throw Error("cannot write the result to standard output");
+    return status;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? success : wrong_input;
+  } catch (const InputError& error) {
+    return report(error, wrong_input);
+  } catch (const std::exception& error) {
+    return report(error, failure);
+  }
+}
+
+Command Command::subcommand(const std::string& name, const std::string& help) const {
+  app_->require_subcommand(0, 1);
+  return {app_->add_subcommand(name, help), chosen_};
+}
+
+template <class T>
+void Command::optional(const std::string& name, T& value, const std::string& help) const {
+  CLI::Option* option = app_->add_option(name, value, help);
+  // A repeated option takes one value each time, so that it cannot swallow the arguments after it.
+  if (name.starts_with('-')) option->allow_extra_args(false);
+}
+
+template <class T>
+void Command::required(const std::string& name, T& value, const std::string& help) const {
+  optional(name, value, help);
+  app_->get_option(name)->required();
+}
+
+void Command::flag(const std::string& name, bool& value, const std::string& help) const {
+  app_->add_flag(name, value, help);
+}
+
+void Command::on_run(Action action) const {
+  app_->callback([chosen = chosen_, action = std::move(action)] { *chosen = action; });
+}
+
+template void Command::optional(const std::string&, std::string&, const std::string&) const;
+template void Command::optional(const std::string&, std::vector<std::string>&, const std::string&) const;
+template void Command::optional(const std::string&, std::int64_t&, const std::string&) const;
+template void Command::optional(const std::string&, std::optional<std::int64_t>&, const std::string&) const;
+template void Command::required(const std::string&, std::string&, const std::string&) const;
+
+}  // namespace shoal::cli

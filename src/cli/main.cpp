@@ -1,0 +1,6 @@
+#include "cli/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace shoal::cli;
+  return Command::run_program(argc, argv, [](Command /*program*/) {});
+}

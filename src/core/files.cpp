@@ -1,0 +1,52 @@
+#include "core/files.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "core/error.hpp"
+
+namespace shoal {
+namespace {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) {
+  const File file(std::fopen(path.c_str(), "rbe"));
+  std::string content;
+  std::array<char, 1 << 16> block;
+  while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
+    content.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+    if (content.size() > max_bytes) {
+      throw InputError("{} is larger than the limit of {} MiB", path.string(), max_bytes >> 20);
+    }
+  }
+  if (!file || std::ferror(file.get())) {
+    throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
+  }
+  return content;
+}
+
+void write_file(const std::filesystem::path& path, std::string_view content) {
+  const std::string draft = fmt::format("{}.{}.part", path.string(), getpid());
+  const File file(std::fopen(draft.c_str(), "wbe"));
+  if (file && std::fwrite(content.data(), 1, content.size(), file.get()) == content.size() &&
+      std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
+      std::rename(draft.c_str(), path.c_str()) == 0) {
+    return;
+  }
+  const int cause = errno;
+  std::remove(draft.c_str());
+  throw Error("cannot write {}: {}", path.string(), std::strerror(cause));
+}
+
+}  // namespace shoal

@@ -1,0 +1,205 @@
+#include "core/settings.hpp"
+
+#include <fmt/ranges.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace shoal {
+
+struct Settings::Node {
+  std::shared_ptr<const toml::table> document;
+  const toml::table* table;
+  std::filesystem::path file;
+};
+
+namespace {
+
+constexpr std::size_t max_file_bytes = 64 << 20;
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+Json to_json(const toml::node& node) {
+  if (const auto* table = node.as_table()) {
+    Json::Object members;
+    for (const auto& [key, member] : *table) members.emplace_back(key.str(), to_json(member));
+    return members;
+  }
+  if (const auto* array = node.as_array()) {
+    Json::Array items;
+    for (const toml::node& item : *array) items.push_back(to_json(item));
+    return items;
+  }
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* whole = node.as_integer()) return whole->get();
+  if (const auto* real = node.as_floating_point()) return real->get();
+  if (const auto* flag = node.as_boolean()) return flag->get();
+  throw InputError("a date or a time is not allowed here; put it in quotes");
+}
+
+double finite_number(const Json& value) {
+  if (!std::isfinite(value.number())) throw InputError("expected a finite number");
+  return value.number();
+}
+
+}  // namespace
+
+Settings Settings::load(const std::filesystem::path& file) {
+  try {
+    auto document = std::make_shared<const toml::table>(toml::parse(read_file(file, max_file_bytes)));
+    return Settings(std::make_shared<const Node>(Node{document, document.get(), file}));
+  } catch (const toml::parse_error& error) {
+    throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
+  }
+}
+
+void Settings::allow_only(Names known) const {
+  for (const std::string& key : keys()) {
+    if (std::ranges::find(known, key) != known.end()) continue;
+    const auto nearest = std::ranges::min(
+        known, {}, [typed = lower_case(key)](std::string_view name) { return edit_distance(typed, name); });
+    throw InputError("{}: unknown key \"{}\"; the nearest known key is \"{}\"", where(key), key, nearest);
+  }
+}
+
+bool Settings::has(std::string_view key) const {
+  return node_->table->contains(key);
+}
+
+std::vector<std::string> Settings::keys() const {
+  std::vector<std::string> names;
+  for (const auto& [key, member] : *node_->table) names.emplace_back(key.str());
+  std::ranges::stable_sort(names, std::less<>{}, [this](const std::string& name) {
+    return node_->table->get(name)->source().begin;
+  });
+  return names;
+}
+
+template <class Convert>
+auto Settings::read(std::string_view key, Convert convert) const {
+  if (!has(key)) throw InputError("{}: the key \"{}\" is missing", where(), key);
+  try {
+    return convert(to_json(*node_->table->get(key)));
+  } catch (const InputError& error) {
+    fail(key, error.what());
+  }
+}
+
+Json Settings::value(std::string_view key) const {
+  return read(key, [](Json value) { return value; });
+}
+
+double Settings::number(std::string_view key) const {
+  return read(key, finite_number);
+}
+
+double Settings::positive(std::string_view key) const {
+  const double value = number(key);
+  if (value <= 0) fail(key, fmt::format("must be above 0, not {}", value));
+  return value;
+}
+
+std::size_t Settings::count(std::string_view key, std::size_t least, std::size_t most) const {
+  const std::int64_t value = read(key, [](const Json& json) { return json.integer(); });
+  if (std::cmp_less(value, least) || std::cmp_greater(value, most)) {
+    fail(key, fmt::format("must be from {} to {}, not {}", least, most, value));
+  }
+  return static_cast<std::size_t>(value);
+}
+
+std::string Settings::text(std::string_view key) const {
+  return read(key, [](const Json& json) { return json.string(); });
+}
+
+std::string Settings::choice(std::string_view key, Names choices) const {
+  std::string chosen = lower_case(text(key));
+  if (std::ranges::find(choices, chosen) == choices.end()) {
+    fail(key, fmt::format("must be \"{}\", not \"{}\"", fmt::join(choices, "\" or \""), text(key)));
+  }
+  return chosen;
+}
+
+std::vector<double> Settings::numbers(std::string_view key) const {
+  return read(key, [](const Json& json) {
+    std::vector<double> values;
+    for (const Json& item : json.array()) values.push_back(finite_number(item));
+    return values;
+  });
+}
+
+std::pair<double, double> Settings::pair(std::string_view key) const {
+  const std::vector<double> values = numbers(key);
+  if (values.size() != 2) fail(key, fmt::format("needs 2 numbers, not {}", values.size()));
+  return {values[0], values[1]};
+}
+
+std::pair<double, double> Settings::interval(std::string_view key) const {
+  const auto ends = pair(key);
+  if (ends.first >= ends.second) fail(key, "the first number must be below the second");
+  return ends;
+}
+
+std::vector<std::string> Settings::texts(std::string_view key) const {
+  return read(key, [](const Json& json) {
+    std::vector<std::string> values;
+    for (const Json& item : json.array()) values.push_back(item.string());
+    return values;
+  });
+}
+
+std::filesystem::path Settings::file(std::string_view key) const {
+  std::filesystem::path path = node_->file.parent_path() / text(key);
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) {
+    fail(key, fmt::format("there is no file {}", path.string()));
+  }
+  return path;
+}
+
+Settings Settings::table(std::string_view key) const {
+  if (!has(key)) throw InputError("{}: the table [{}] is missing", where(), key);
+  const auto* table = node_->table->get_as<toml::table>(key);
+  if (!table) fail(key, fmt::format("must be a table: [{0}], or {0} = {{ ... }}", key));
+  return Settings(std::make_shared<const Node>(Node{node_->document, table, node_->file}));
+}
+
+std::vector<Settings> Settings::tables(std::string_view key) const {
+  if (!has(key)) return {};
+  const auto* array = node_->table->get_as<toml::array>(key);
+  if (!array || !array->is_array_of_tables()) fail(key, fmt::format("write each one as [[{}]]", key));
+  std::vector<Settings> result;
+  for (const toml::node& item : *array) {
+    result.push_back(
+        Settings(std::make_shared<const Node>(Node{node_->document, item.as_table(), node_->file})));
+  }
+  return result;
+}
+
+std::string Settings::where(std::string_view key) const {
+  const toml::node* node = has(key) ? node_->table->get(key) : node_->table;
+  if (node == node_->document.get()) return node_->file.string();
+  return fmt::format("{}:{}", node_->file.string(), node->source().begin.line);
+}
+
+void Settings::fail(std::string_view key, std::string_view message) const {
+  if (key.empty()) throw InputError("{}: {}", where(), message);
+  throw InputError("{}: {}: {}", where(key), key, message);
+}
+
+}  // namespace shoal

@@ -1,0 +1,22 @@
+# Each tests/<folder> is one program that tests src/<folder>. Suites whose name ends in Long run
+# only under `./run test --long`.
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_custom_target(tests)
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder IN LISTS folders)
+  if(NOT TARGET shoal_${folder})
+    continue()
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_test EXCLUDE_FROM_ALL ${sources})
+  target_include_directories(${folder}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(${folder}_test PRIVATE SHOAL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(${folder}_test PRIVATE -O1) # Tests spend longer compiling than running.
+  target_link_libraries(${folder}_test PRIVATE shoal_${folder} GTest::gmock_main rapidcheck)
+  gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 900)
+  add_dependencies(tests ${folder}_test)
+endforeach()

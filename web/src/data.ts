@@ -1,0 +1,89 @@
+// What `shoal infer` puts into report.html, as JSON in <script id="report-data">.
+// A statistic that is not finite, such as the R-hat of a chain that never moved, is null.
+
+export type Statistic = number | null;
+
+export interface ParameterSummary {
+  mean: Statistic;
+  sd: Statistic;
+  mcse: Statistic;
+  ess_bulk: Statistic;
+  ess_tail: Statistic;
+  r_hat: Statistic;
+  /** The 2.5%, 50% and 97.5% quantiles. */
+  quantiles: [Statistic, Statistic, Statistic];
+}
+
+export interface LevelSummary {
+  /** Such as `surrogate of level 1 (512 points)` or `forward {"level":1}`. */
+  description: string;
+  /** True for a surrogate, which runs inside shoal and so has no solves on the timeline. */
+  surrogate: boolean;
+  /** True if the sampler left this level out after warm-up. */
+  skipped: boolean;
+  /** Every solve, warm-up and surrogate training included. */
+  evaluations: number;
+  /** Solves that failed or returned a number that is not finite. */
+  failures: number;
+  /** The share of this level's steps after warm-up that moved; null if skipped. */
+  acceptance: Statistic;
+  /** Mean wall time of one solve. */
+  seconds_per_solve: Statistic;
+  /** Of this level's states, per parameter; empty if skipped. */
+  mean: Statistic[];
+  sd: Statistic[];
+}
+
+/** The same object as summary.json. */
+export interface Summary {
+  converged: boolean;
+  /** Sentences for the user: a skipped level, why the run stopped, what to try. */
+  notes: string[];
+  seed: number;
+  chains: number;
+  /** Per chain, after warm-up. */
+  draws: number;
+  correction: "learned" | "none";
+  wall_seconds: number;
+  /** Solves that were taken from the log of an earlier run; they are not on the timeline. */
+  reused_solves: number;
+  parameters: Record<string, ParameterSummary>;
+  /** Coarsest first. Only the last one defines the posterior. */
+  levels: LevelSummary[];
+}
+
+export interface OutputFit {
+  name: string;
+  observed: number;
+  noise_sd: number;
+  /** The 2.5%, 25%, 50%, 75% and 97.5% quantiles of the finest model's output over the posterior. */
+  predicted: [number, number, number, number, number];
+}
+
+/** Solves as parallel columns, in order of start. Times are seconds since the study began. */
+export interface Timeline {
+  servers: number;
+  server: number[];
+  level: number[];
+  start: number[];
+  end: number[];
+  /** Solves that are not listed: only the first 50,000 are. */
+  omitted: number;
+}
+
+export interface ReportData {
+  title: string;
+  version: string;
+  summary: Summary;
+  parameter_names: string[];
+  /** The posterior as [parameter][chain][draw]: every `thinning`-th draw, at most 5,000 a chain. */
+  draws: number[][][];
+  thinning: number;
+  /** States of each coarser level as [level][parameter][sample], at most 4,000; empty if skipped. */
+  proposals: number[][][];
+  /** Empty if the model returns a log-likelihood. */
+  fit: OutputFit[];
+  /** Of the best draw, against the data; null if the model returns a log-likelihood. */
+  least_chi_square: Statistic;
+  timeline: Timeline;
+}
