@@ -33,6 +33,7 @@ include(cmake/embed.cmake)
 # Lowest floor first; see docs/architecture.md.
 add_subdirectory(src/core)
 
+add_subdirectory(web)
 add_subdirectory(src/cli)
 
 if(SHOAL_TESTS)

@@ -1,0 +1,73 @@
+// Writes the report's template: one HTML file with its script and styles inline.
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import process from "node:process";
+import { fileURLToPath, URL } from "node:url";
+
+import { buildSync } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+function bundle(entry) {
+  const { outputFiles, metafile } = buildSync({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    outdir: "unused",
+    write: false,
+    bundle: true,
+    minify: true,
+    metafile: true,
+    preserveSymlinks: true,
+    target: ["chrome100", "firefox102", "safari16"],
+  });
+  const output = (suffix) => outputFiles.find((file) => file.path.endsWith(suffix)).text;
+  return { script: output(".js"), style: output(".css"), inputs: Object.keys(metafile.inputs) };
+}
+
+function licenceNotices(inputs) {
+  const packages = inputs.flatMap((input) => /^node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input)?.[1] ?? []);
+  return [...new Set(packages)]
+    .map((name) => `This file includes ${name}:\n\n${readFileSync(join(root, "node_modules", name, "LICENSE"), "utf8")}`)
+    .join("\n");
+}
+
+const hashSource = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+
+function page({ script, style, inputs }) {
+  const policy = [
+    "default-src 'none'",
+    `script-src ${hashSource(script)}`,
+    `style-src ${hashSource(style)}`,
+    "img-src data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join("; ");
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>shoal report</title>
+<style>${style}</style>
+</head>
+<body>
+<noscript>This report draws its plots with JavaScript. Its numbers are also in summary.json and draws.csv.</noscript>
+<script id="report-data" type="application/json">@REPORT_DATA@</script>
+<script>${script}</script>
+<!--
+${licenceNotices(inputs)}-->
+</body>
+</html>
+`;
+}
+
+const [output, ...extra] = process.argv.slice(2);
+if (output === undefined || extra.length > 0) {
+  process.stderr.write("usage: npm run build -- <output file>\n");
+  process.exit(2);
+}
+mkdirSync(dirname(output), { recursive: true });
+writeFileSync(output, page(bundle("src/report/main.tsx")));
