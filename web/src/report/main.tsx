@@ -1,8 +1,10 @@
+import "../theme.css";
+
 import { render } from "preact";
 
 import type { ReportData } from "../data";
-import "./report.css";
+import { Report } from "./Report";
 
 const data = JSON.parse(document.getElementById("report-data")?.textContent ?? "") as ReportData;
-document.title = data.title;
-render(<h1>{data.title}</h1>, document.body.appendChild(document.createElement("main")));
+document.title = `${data.title} · shoal`;
+render(<Report data={data} />, document.body.appendChild(document.createElement("main")));

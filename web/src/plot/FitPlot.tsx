@@ -1,0 +1,100 @@
+// Predictions against observations: a row for one output, or a series over many.
+import type { OutputFit } from "../data";
+import { standardised } from "../stats/misfit";
+import { clamp, extent, type Interval, padded } from "../stats/sample";
+import { POSTERIOR_COLOUR } from "./colours";
+import { type Area, dotsPath, linePath, Plot } from "./Plot";
+import { integerTicks, linearTicks, ticksThatFit } from "./ticks";
+
+export const MISFIT_TITLE = "Predicted − observed, in noise sd";
+
+/** Symmetric about zero, and wide enough to show the noise. */
+export function misfitDomain(outputs: readonly OutputFit[]): Interval {
+  const reach = 1.06 * Math.max(extent(outputs.flatMap(standardised).map(Math.abs))[1], 3);
+  return [-reach, reach];
+}
+
+const ROW_WIDTH = 340;
+const ROW_HEIGHT = 36;
+
+const rowScale = (domain: Interval) => (value: number) => (ROW_WIDTH / 2) * (1 + value / domain[1]);
+
+/** The heading of a column of MisfitRow. */
+export function MisfitScale({ domain }: { domain: Interval }) {
+  const ticks = ticksThatFit(linearTicks, [0.9 * domain[0], 0.9 * domain[1]], 1.2 * ROW_WIDTH);
+  return (
+    <svg class="misfit-row" width={ROW_WIDTH} height={16} aria-hidden="true" text-anchor="middle">
+      {ticks.map(({ value, label }) => (
+        <text key={value} x={rowScale(domain)(value)} y={12}>
+          {label}
+        </text>
+      ))}
+    </svg>
+  );
+}
+
+export function MisfitRow({ output, domain }: { output: OutputFit; domain: Interval }) {
+  const x = rowScale(domain);
+  const [lowest, low, median, high, highest] = standardised(output).map(x);
+  const middle = ROW_HEIGHT / 2;
+  return (
+    <svg class="misfit-row" width={ROW_WIDTH} height={ROW_HEIGHT} style={{ color: POSTERIOR_COLOUR }} aria-hidden="true">
+      {[1, 2].map((sds) => (
+        <path key={sds} class="noise" d={`M${x(-sds)} 0H${x(sds)}V${ROW_HEIGHT}H${x(-sds)}Z`} />
+      ))}
+      <path class="observed" d={`M${x(0)} 0V${ROW_HEIGHT}`} />
+      <path class="whisker" d={`M${lowest} ${middle}H${highest}`} />
+      <path class="whisker thick" d={`M${low} ${middle}H${high}`} />
+      <path class="median" d={`M${median} ${middle}h0`} />
+    </svg>
+  );
+}
+
+/** The same output with its observation at zero and its noise as the unit. */
+export const inNoiseUnits = (output: OutputFit): OutputFit => ({
+  name: output.name,
+  observed: 0,
+  noise_sd: 1,
+  predicted: standardised(output) as OutputFit["predicted"],
+});
+
+/** Each output is a flat step, since neighbours need not be related. */
+function bandPath(area: Area, lows: number[], highs: number[]): string {
+  const steps = (values: number[]) =>
+    values.flatMap((value, index) => [[index - 0.5, value] as const, [index + 0.5, value] as const]);
+  return `${linePath(area, [...steps(lows), ...steps(highs).reverse()])}Z`;
+}
+
+export function FitSeries({ outputs, title }: { outputs: readonly OutputFit[]; title: string }) {
+  const noise = (sds: number) => outputs.map((output) => output.observed + sds * output.noise_sd);
+  const predicted = (quantile: number) => outputs.map((output) => output.predicted[quantile]);
+  const dots = (area: Area, values: number[]) =>
+    dotsPath(
+      area,
+      values.map((value, index) => [index, value]),
+    );
+  return (
+    <Plot
+      description={`${title} for each output`}
+      x={{ domain: [-0.5, outputs.length - 0.5], title: "Output", ticks: integerTicks }}
+      y={{ domain: padded(extent([noise(-2), noise(2), predicted(0), predicted(4)].flat()), 0.05), title }}
+      height={220}
+      margin={{ left: 72 }}
+    >
+      {(area) => {
+        const dotSize = { strokeWidth: clamp((0.6 * area.width) / outputs.length, 1.8, 5) };
+        return (
+          <g style={{ color: POSTERIOR_COLOUR }}>
+            {[1, 2].map((sds) => (
+              <path key={sds} class="noise" d={bandPath(area, noise(-sds), noise(sds))} />
+            ))}
+            <path class="band" d={bandPath(area, predicted(0), predicted(4))} />
+            <path class="band strong" d={bandPath(area, predicted(1), predicted(3))} />
+            <path class="observed" style={dotSize} d={dots(area, noise(0))} />
+            <path class="median" style={dotSize} d={dots(area, predicted(2))} />
+          </g>
+        );
+      }}
+    </Plot>
+  );
+}

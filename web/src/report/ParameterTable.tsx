@@ -1,0 +1,46 @@
+import { formatSignificant } from "../plot/format";
+import { Section, Table } from "./layout";
+import { essFails, formatEss, formatEstimate, formatRHat, type Parameter, rHatFails } from "./parameters";
+
+const COLUMNS = ["Mean", "sd", "2.5%", "Median", "97.5%", "MCSE", "Bulk ESS", "Tail ESS", "R-hat"];
+
+function Diagnostic({ text, fails }: { text: string; fails: boolean }) {
+  return <td>{fails ? <mark title="Fails the criterion of convergence">{text}</mark> : text}</td>;
+}
+
+export function ParameterTable({ parameters }: { parameters: readonly Parameter[] }) {
+  return (
+    <Section title="Parameters">
+      <Table label="Posterior estimates">
+        <thead>
+          <tr>
+            <th class="text">Parameter</th>
+            {COLUMNS.map((column) => (
+              <th key={column}>{column}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {parameters.map((parameter) => (
+            <tr key={parameter.index}>
+              <th class="text" scope="row">
+                {parameter.name}
+              </th>
+              {[parameter.mean, parameter.sd, ...parameter.quantiles].map((value, column) => (
+                <td key={column}>{formatEstimate(parameter, value)}</td>
+              ))}
+              <td>{formatSignificant(parameter.mcse, 2)}</td>
+              <Diagnostic text={formatEss(parameter.ess_bulk)} fails={essFails(parameter)} />
+              <td>{formatEss(parameter.ess_tail)}</td>
+              <Diagnostic text={formatRHat(parameter.r_hat)} fails={rHatFails(parameter)} />
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+      <p class="caption">
+        Estimates are rounded at the first digit of the mean's Monte Carlo standard error (MCSE). ESS is the effective
+        sample size; R-hat compares the chains, and is 1 when they agree.
+      </p>
+    </Section>
+  );
+}

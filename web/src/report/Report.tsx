@@ -1,0 +1,52 @@
+import { useMemo, useState } from "preact/hooks";
+
+import type { ReportData } from "../data";
+import { counted, formatDuration } from "../plot/format";
+import { Levels } from "./Levels";
+import { Misfit } from "./Misfit";
+import { parametersOf } from "./parameters";
+import { ParameterTable } from "./ParameterTable";
+import { Posterior } from "./Posterior";
+import { Proposals } from "./Proposals";
+import "./report.css";
+import { Servers } from "./Servers";
+import { Traces } from "./Traces";
+import { Verdict } from "./Verdict";
+
+/** The sections that follow the reader's choice of two parameters. */
+function Samples({ data, parameters }: { data: ReportData; parameters: ReturnType<typeof parametersOf> }) {
+  const [pair, setPair] = useState([0, 1].slice(0, parameters.length));
+  const shown = useMemo(() => pair.map((index) => parameters[index]), [pair, parameters]);
+  const hasDraws = parameters[0].draws.length > 0;
+  return (
+    <>
+      {hasDraws && <Posterior parameters={parameters} shown={shown} onPick={setPair} thinning={data.thinning} />}
+      {hasDraws && <Proposals levels={data.summary.levels} proposals={data.proposals} shown={shown} />}
+      <Levels summary={data.summary} shown={parameters.length <= 3 ? parameters : shown} />
+    </>
+  );
+}
+
+export function Report({ data }: { data: ReportData }) {
+  const { summary } = data;
+  const parameters = useMemo(() => parametersOf(data), [data]);
+  return (
+    <>
+      <header>
+        <p class="kicker">shoal inference report</p>
+        <h1>{data.title}</h1>
+        <p>
+          {counted(summary.chains, "chain")} of {counted(summary.draws, "draw")} after warm-up ·{" "}
+          {counted(summary.levels.length, "level")} · {formatDuration(summary.wall_seconds)} · seed {summary.seed}
+        </p>
+      </header>
+      <Verdict summary={summary} parameters={parameters} />
+      <ParameterTable parameters={parameters} />
+      <Samples data={data} parameters={parameters} />
+      <Misfit outputs={data.fit} leastChiSquare={data.least_chi_square} />
+      <Traces parameters={parameters} thinning={data.thinning} />
+      <Servers timeline={data.timeline} summary={summary} />
+      <footer>Written by shoal {data.version}. The unrounded numbers are in summary.json and draws.csv.</footer>
+    </>
+  );
+}

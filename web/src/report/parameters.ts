@@ -1,0 +1,47 @@
+// The report's data, arranged by parameter.
+import type { ParameterSummary, ReportData, Statistic } from "../data";
+import { formatToError, formatToPlace, MISSING } from "../plot/format";
+import { bulkRange, extent, type Interval, padded } from "../stats/sample";
+
+/** The sampler's criteria of convergence. */
+export const GREATEST_R_HAT = 1.01;
+export const LEAST_ESS = 400;
+
+export interface Parameter extends ParameterSummary {
+  index: number;
+  name: string;
+  chains: number[][];
+  /** All chains, end to end. */
+  draws: number[];
+}
+
+export function parametersOf(data: ReportData): Parameter[] {
+  return data.parameter_names.map((name, index) => {
+    const chains = data.draws[index] ?? [];
+    return { ...data.summary.parameters[name], index, name, chains, draws: chains.flat() };
+  });
+}
+
+export const rHatFails = ({ r_hat }: ParameterSummary) => r_hat === null || r_hat > GREATEST_R_HAT;
+export const essFails = ({ ess_bulk }: ParameterSummary) => ess_bulk === null || ess_bulk < LEAST_ESS;
+
+/** An undefined R-hat comes first: it means that the chains never moved. */
+export const worstFirst = (parameters: readonly Parameter[]) =>
+  [...parameters].sort((a, b) => (b.r_hat ?? Number.MAX_VALUE) - (a.r_hat ?? Number.MAX_VALUE));
+
+// Both round towards failure, so that a value which misses its criterion never reads as meeting it.
+export const formatRHat = (rHat: Statistic) =>
+  rHat === null ? MISSING : formatToPlace(Math.ceil(1000 * rHat - 1e-9) / 1000, rHat < 2 ? -3 : -1);
+export const formatEss = (ess: Statistic) => formatToPlace(ess === null ? null : Math.floor(ess), 0);
+
+/** Rounds at the Monte Carlo error, which is scaled for a sample whose sd is not the posterior's. */
+export function formatEstimate(parameter: ParameterSummary, value: Statistic, sd = parameter.sd): string {
+  const relativeError = parameter.mcse && parameter.sd ? Math.min(parameter.mcse / parameter.sd, 0.5) : 0.1;
+  const magnitude = Math.max(Math.abs(parameter.mean ?? 0), sd ?? 0) || undefined;
+  const error = sd === parameter.sd && parameter.mcse ? parameter.mcse : sd && sd * relativeError;
+  return value === 0 && !error ? "0" : formatToError(value, error, magnitude);
+}
+
+/** An axis that holds the bulk of every sample. */
+export const axisDomain = (...samples: (readonly number[])[]): Interval =>
+  padded(extent(samples.flatMap(bulkRange)), 0.07);
