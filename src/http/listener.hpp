@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "http/loop.hpp"
+#include "http/message.hpp"
+
+namespace shoal::http {
+
+/// A request that waits for its reply.
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+
+  /// Valid until the reply, even if the client leaves.
+  virtual const Request& request() const = 0;
+  /// Call it once, now or later. The body is labelled as JSON. It is dropped if the client has left.
+  virtual void reply(int status, std::string_view body, const Headers& headers) = 0;
+  void reply(const Response& response) { reply(response.status, response.body, response.headers); }
+  /// Calls back if the client leaves before the reply.
+  virtual void on_departure(std::function<void()> callback) = 0;
+};
+
+/// An HTTP/1.1 server on 127.0.0.1 that admits only the user who runs it, and no web page from elsewhere.
+class Listener {
+ public:
+  using Handler = std::function<void(const std::shared_ptr<Exchange>&)>;
+
+  /// Port 0 picks a free one. Throws Error if it cannot listen.
+  Listener(Loop& loop, std::uint16_t port, Handler handler);
+  ~Listener();
+
+  std::uint16_t port() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// A loopback port that nothing holds at this moment.
+std::uint16_t free_port();
+
+}  // namespace shoal::http
