@@ -1,0 +1,189 @@
+#include "core/process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <sstream>
+
+#include "core/error.hpp"
+
+namespace shoal {
+namespace {
+
+// A killed program cleans nothing up, so each child has a guardian: a shell that waits for the end of
+// a pipe that only we hold, and then ends session $1. The process group would not do, since timeout,
+// mpirun and shells with job control make groups of their own.
+constexpr const char* guardian_script = R"sh(
+read -r _
+session=$1
+signal() {
+  none=1
+  for file in $(grep -lsE "\) [^Z] [0-9]+ [0-9]+ $session [^)]*\$" /proc/[0-9]*/stat); do
+    file=${file#/proc/}
+    kill -s "$1" "${file%/stat}" && none=0
+  done
+  return $none
+}
+until_gone() {
+  tries=40
+  while [ $((tries -= 1)) -ge 0 ] && signal "$1"; do sleep 0.05; done
+}
+signal TERM && until_gone 0
+kill -s KILL -- "-$session"
+until_gone KILL
+)sh";
+
+struct Pipe {
+  Descriptor read_end;
+  Descriptor write_end;
+};
+
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::string own_path() {
+  const char* path = std::getenv("PATH");
+  return path && *path ? path : "/usr/local/bin:/usr/bin:/bin";
+}
+
+/// posix_spawnp would search our PATH, and not the child's.
+std::string locate(const ProcessOptions& options) {
+  const std::string& name = options.command.at(0);
+  if (name.find('/') != std::string::npos) return name;
+  const auto given = options.environment.find("PATH");
+  std::istringstream folders(given == options.environment.end() ? own_path() : given->second);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const auto candidate = std::filesystem::absolute(options.directory / folder / name);
+    if (access(candidate.c_str(), X_OK) == 0 && is_regular_file(candidate)) return candidate;
+  }
+  throw InputError("cannot run {}: there is no such program on the PATH", name);
+}
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry; ++entry) {
+    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changes) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = const_cast<char*>(words[i].c_str());
+  return pointers;
+}
+
+/// Starts a program in a new session, which also keeps the terminal's Ctrl-C from it.
+/// An absent descriptor stands for /dev/null.
+pid_t spawn(const ProcessOptions& options, const Descriptor& input, const Descriptor& output) {
+  const std::string program = locate(options);
+  const std::vector<std::string> environment = environment_with(options.environment);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const int target : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (const Descriptor& source = target == STDIN_FILENO ? input : output) {
+      posix_spawn_file_actions_adddup2(&actions, source.get(), target);
+    } else {
+      posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
+    }
+  }
+  if (!options.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.directory.c_str());
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  sigset_t signals;
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+
+  pid_t child = 0;
+  const int fault = posix_spawn(&child, program.c_str(), &actions, &attributes,
+                                pointers_to(options.command).data(), pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (fault != 0) throw InputError("cannot run {}: {}", options.command[0], std::strerror(fault));
+  return child;
+}
+
+/// It leaves the process unreaped, so that its number cannot pass to a stranger whom we would signal.
+std::optional<std::string> ending_of(pid_t process) {
+  siginfo_t info{};
+  if (waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return "ended";
+  if (info.si_pid == 0) return std::nullopt;
+  if (info.si_code == CLD_EXITED) return fmt::format("exited with status {}", info.si_status);
+  return fmt::format("was ended by signal {} ({})", info.si_status, strsignal(info.si_status));
+}
+
+void reap(pid_t process) {
+  while (waitpid(process, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+void kill_and_reap(pid_t leader) {
+  kill(-leader, SIGKILL);
+  reap(leader);
+}
+
+}  // namespace
+
+Process::Process(const ProcessOptions& options) {
+  Pipe output = make_pipe();
+  Pipe lifeline = make_pipe();
+  fcntl(output.read_end.get(), F_SETFL, O_NONBLOCK);
+  child_ = spawn(options, Descriptor(), output.write_end);
+  try {
+    // The script travels in the environment to keep the list of processes readable.
+    guardian_ =
+        spawn({.command = {"/bin/sh", "-c", "eval \"$SCRIPT\"", "shoal-guardian", std::to_string(child_)},
+               .directory = "/",
+               .environment = {{"SCRIPT", guardian_script},
+                               {"LC_ALL", "C"},
+                               {"PATH", "/usr/bin:/bin:" + own_path()}}},
+              lifeline.read_end, Descriptor());
+  } catch (...) {
+    kill_and_reap(child_);
+    throw;
+  }
+  output_ = std::move(output.read_end);
+  lifeline_ = std::move(lifeline.write_end);
+}
+
+Process::~Process() {
+  stop();
+  reap(guardian_);
+  kill_and_reap(child_);  // In case somebody killed the guardian.
+}
+
+std::optional<std::string> Process::ending() const {
+  return ending_of(child_);
+}
+
+bool Process::gone() const {
+  return !lifeline_ && ending_of(guardian_);
+}
+
+std::string path_with_own_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().string() + ':' + own_path();
+}
+
+void raise_open_file_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  // Children inherit it, and some close every possible descriptor in a loop.
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 1 << 16));
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace shoal
