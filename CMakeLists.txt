@@ -33,7 +33,9 @@ include(cmake/embed.cmake)
 # Lowest floor first; see docs/architecture.md.
 add_subdirectory(src/core)
 add_subdirectory(src/http)
+add_subdirectory(src/dispatch)
 add_subdirectory(src/umbridge)
+add_subdirectory(src/pool)
 
 add_subdirectory(web)
 add_subdirectory(src/cli)

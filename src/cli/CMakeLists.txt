@@ -8,6 +8,7 @@ set_source_files_properties(command.cpp PROPERTIES
   COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shoal PRIVATE
   shoal_core
+  shoal_pool
 
   CLI11::CLI11)
 install(TARGETS shoal)

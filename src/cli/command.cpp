@@ -13,6 +13,32 @@ ExitStatus report(const std::exception& error, ExitStatus status) {
   return status;
 }
 
+// CLI11 takes -.5 and -inf for options, and splits [1,2] even after "--". Such arguments pass
+// through it behind this mark.
+constexpr char verbatim = '\x1f';
+
+bool is_negative_number(const char* text) {
+  char* end = nullptr;
+  std::strtod(text, &end);
+  return text[0] == '-' && *end == '\0';
+}
+
+/// In reverse order, as CLI11 wants them.
+std::vector<std::string> marked_arguments(int argc, char** argv) {
+  std::vector<std::string> arguments;
+  bool after_dashes = false;
+  for (int i = 1; i < argc; ++i) {
+    const std::string argument = argv[i];
+    if (argument == "--" && !std::exchange(after_dashes, true)) continue;
+    arguments.push_back(after_dashes || is_negative_number(argv[i]) ? verbatim + argument : argument);
+  }
+  return {arguments.rbegin(), arguments.rend()};
+}
+
+std::string unmarked(std::string argument) {
+  return argument.erase(0, argument.starts_with(verbatim) ? 1 : 0);
+}
+
 }  // namespace
 
 int Command::run_program(int argc, char** argv, void (*define)(Command)) {
@@ -22,7 +48,7 @@ int Command::run_program(int argc, char** argv, void (*define)(Command)) {
     app.set_version_flag("--version", "shoal " SHOAL_VERSION);
     Action chosen;
     define(Command(&app, &chosen));
-    app.parse(argc, argv);
+    app.parse(marked_arguments(argc, argv));
     if (!chosen) {
       fmt::print(stderr, "{}", app.help());
       return wrong_input;
@@ -46,7 +72,7 @@ Command Command::subcommand(const std::string& name, const std::string& help) co
 
 template <class T>
 void Command::optional(const std::string& name, T& value, const std::string& help) const {
-  CLI::Option* option = app_->add_option(name, value, help);
+  CLI::Option* option = app_->add_option(name, value, help)->transform(unmarked);
   // A repeated option takes one value each time, so that it cannot swallow the arguments after it.
   if (name.starts_with('-')) option->allow_extra_args(false);
 }

@@ -3,4 +3,9 @@
 #include "cli/command.hpp"
 
 // Each function adds one command to the program, and lives in the file of that name.
-namespace shoal::cli {}  // namespace shoal::cli
+namespace shoal::cli {
+
+void add_balance(Command program);
+void add_eval(Command program);
+
+}  // namespace shoal::cli

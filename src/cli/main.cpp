@@ -2,5 +2,8 @@
 
 int main(int argc, char** argv) {
   using namespace shoal::cli;
-  return Command::run_program(argc, argv, [](Command /*program*/) {});
+  return Command::run_program(argc, argv, [](Command program) {
+    add_balance(program);
+    add_eval(program);
+  });
 }

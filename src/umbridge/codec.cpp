@@ -175,10 +175,12 @@ http::Response encode_result(Operation operation, const Result& result) {
   return {.body = Json(std::move(body)).dump(Json::NonFinite::as_words)};
 }
 
+bool is_callers_fault(const ModelError& error) {
+  return error.type == "InvalidInput" || error.type == "ModelNotFound" || error.type == "UnsupportedFeature";
+}
+
 http::Response encode_error(const ModelError& error) {
-  const bool callers_fault =
-      error.type == "InvalidInput" || error.type == "ModelNotFound" || error.type == "UnsupportedFeature";
-  const int status = callers_fault ? 400 : error.type == worker_lost ? 503 : 500;
+  const int status = is_callers_fault(error) ? 400 : error.type == worker_lost ? 503 : 500;
   return http::error_response(status, error.type, error.message);
 }
 

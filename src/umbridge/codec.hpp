@@ -19,6 +19,8 @@ std::string encode_request(const Request& request);
 std::string encode_question(const std::string& model, const Json& config);
 /// Never throws for what a server sent: a reply that makes no sense is an InvalidOutput.
 Result decode_result(Operation operation, const http::Response& response);
+/// Whether the error blames the request and not the model.
+bool is_callers_fault(const ModelError& error);
 /// Throws InputError if the model or its config was refused, and Error for any other failure.
 Sizes decode_sizes(Call call, const http::Response& response);
 /// Why this reply to /Info is not that of a UM-Bridge 1.0 server; nothing if it is.

@@ -1,0 +1,1 @@
+shoal_folder(shoal_dispatch shoal_umbridge)

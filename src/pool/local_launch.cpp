@@ -1,0 +1,113 @@
+#include "pool/local_launch.hpp"
+
+#include <array>
+#include <cerrno>
+
+#include "core/error.hpp"
+#include "core/process.hpp"
+#include "http/listener.hpp"
+
+namespace shoal::pool {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t tail_bytes = 4096;
+
+std::uint16_t unpromised_port(const LocalSite& site) {
+  for (int tries = 0; tries < 1000; ++tries) {
+    if (const std::uint16_t port = http::free_port(); !site.promised_ports.contains(port)) return port;
+  }
+  throw Error("no port is free");
+}
+
+ProcessOptions server_process(const PoolOptions& options, std::uint16_t port) {
+  return {.command = options.command,
+          .directory = options.directory,
+          .environment = {{"PORT", std::to_string(port)},
+                          {"OMP_NUM_THREADS", std::to_string(options.threads)},
+                          {"PATH", path_with_own_folder()}}};
+}
+
+class LocalLaunch final : public Launch {
+ public:
+  LocalLaunch(std::shared_ptr<LocalSite> site, Events events)
+      : site_(std::move(site)),
+        on_end_(std::move(events.on_end)),
+        port_(unpromised_port(*site_)),
+        process_(server_process(site_->options, port_)),
+        output_(site_->loop, process_.output(), [this] { return on_output(); }),
+        pulse_(site_->loop) {
+    site_->promised_ports.insert(port_);
+    check_pulse_in(50ms);
+    events.on_address(http::Url::loopback(port_));
+  }
+  ~LocalLaunch() override { site_->promised_ports.erase(port_); }
+
+  void stop() override {
+    stopped_ = true;
+    process_.stop();
+  }
+  bool gone() const override { return process_.gone(); }
+
+  std::string last_output(std::size_t lines) override {
+    read_output();
+    std::string text;
+    for (std::string_view rest = tail_; lines > 0 && !rest.empty();) {
+      const std::size_t start = rest.find_last_of("\r\n") + 1;
+      if (start < rest.size()) {
+        text.insert(0, fmt::format("\n  {}", rest.substr(start)));
+        --lines;
+      }
+      rest = rest.substr(0, start == 0 ? 0 : start - 1);
+    }
+    return text;
+  }
+
+ private:
+  /// Reads as much as the pipe holds. False at its end.
+  bool read_output() {
+    std::array<char, 1 << 16> block;
+    const ssize_t size = read(process_.output(), block.data(), block.size());
+    if (size <= 0) return size < 0 && errno == EAGAIN;
+    tail_.append(block.data(), size);
+    if (tail_.size() > tail_bytes) {
+      std::size_t cut = tail_.size() - tail_bytes;
+      while (cut < tail_.size() && (tail_[cut] & 0xC0) == 0x80) ++cut;  // Not within a UTF-8 character.
+      tail_.erase(0, cut);
+    }
+    return true;
+  }
+
+  bool on_output() {
+    if (read_output()) return true;
+    check_pulse_in(2ms);
+    return false;
+  }
+
+  /// It polls, because the kernels of many clusters lack pidfd, and SIGCHLD belongs to the whole program.
+  void check_pulse_in(Clock::duration delay) {
+    pulse_.after(delay, [this] {
+      if (stopped_) return;
+      if (const auto ending = process_.ending()) return on_end_(*ending);
+      check_pulse_in(250ms);
+    });
+  }
+
+  std::shared_ptr<LocalSite> site_;
+  std::function<void(const std::string&)> on_end_;
+  std::uint16_t port_;
+  Process process_;
+  std::string tail_;
+  http::ReadWatch output_;
+  http::Timer pulse_;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Launch> launch_locally(std::shared_ptr<LocalSite> site, Launch::Events events) {
+  return std::make_unique<LocalLaunch>(std::move(site), std::move(events));
+}
+
+}  // namespace shoal::pool

@@ -1,0 +1,125 @@
+#include "pool/supervisor.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/error.hpp"
+#include "umbridge/codec.hpp"
+
+namespace shoal::pool {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How long a server that should be running may refuse connections, and may keep silent on one.
+constexpr auto refusal_patience = 2s;
+constexpr auto silence_patience = 30s;
+
+std::size_t stated_slots(const http::Response& response) {
+  const std::string_view text = response.headers.find(umbridge::slots_header).value_or("1");
+  std::size_t slots = 1;
+  std::from_chars(text.data(), text.data() + text.size(), slots);
+  return std::clamp<std::size_t>(slots, 1, max_servers);
+}
+
+}  // namespace
+
+Supervisor::Supervisor(http::Loop& loop, Launcher launcher, Events events)
+    : loop_(loop),
+      launcher_(std::move(launcher)),
+      events_(std::move(events)),
+      next_step_(loop),
+      deadline_(loop),
+      reminder_(loop) {}
+
+void Supervisor::start() {
+  next_step_.after({}, [this] { launch(); });
+}
+
+void Supervisor::launch() {
+  // The last life may still hold a GPU, a licence or a file that the next one needs.
+  if (launch_ && !launch_->gone()) return next_step_.after(10ms, [this] { launch(); });
+  launch_.reset();
+  const auto on_address = [this](http::Url url) {
+    url_ = std::move(url);
+    await_answer(launcher_.start_timeout);
+  };
+  try {
+    launch_ = launcher_.launch({on_address, [this](const std::string& ending) { fail(ending); }});
+  } catch (const Error& error) {
+    fail(fmt::format("could not be launched: {}", error.what()));
+  }
+}
+
+void Supervisor::recheck() {
+  if (up_ && !probe_) await_answer(std::nullopt);
+}
+
+void Supervisor::await_answer(std::optional<std::chrono::seconds> start_timeout) {
+  may_be_starting_ = start_timeout.has_value();
+  probing_since_ = Clock::now();
+  const auto limit = start_timeout.value_or(silence_patience);
+  const std::string place = may_be_starting_ ? fmt::format(" on $PORT ({})", url_.text()) : "";
+  deadline_.after(limit,
+                  [=, this] { fail(fmt::format("did not answer{} within {} s", place, limit.count())); });
+  if (failure_.empty()) {
+    reminder_.after(10s,
+                    [=, this] { events_.notify(fmt::format("waiting for {} to answer{}", name(), place)); });
+  }
+  probe_.emplace(loop_, url_);
+  probe();
+}
+
+void Supervisor::probe() {
+  constexpr auto call = umbridge::Call::info;
+  probe_->send(method_of(call), path_of(call), {}, [this](const http::Answer& answer) { on_probe(answer); });
+}
+
+void Supervisor::on_probe(const http::Answer& answer) {
+  const bool answered = answer.fault == http::Fault::none;
+  const auto fault = answered ? umbridge::fault_in_info(answer.response) : answer.cause;
+  if (!fault) {
+    probe_.reset();  // A server with one thread serves no other connection while this one is open.
+    deadline_.cancel();
+    reminder_.cancel();
+    if (!up_ && !failure_.empty()) events_.notify(fmt::format("{} is back", name()));
+    up_ = true;
+    recovery_.on_up();
+    return events_.on_up(stated_slots(answer.response));
+  }
+  if (answer.fault == http::Fault::unreadable || (answered && answer.response.status < 500)) {
+    return fail(fmt::format("cannot be used: {}", *fault));
+  }
+  const Clock::duration waited = Clock::now() - probing_since_;
+  if (!may_be_starting_ && waited >= refusal_patience)
+    return fail(fmt::format("does not answer: {}", *fault));
+  next_step_.after(std::clamp<Clock::duration>(waited / 8, 2ms, 250ms), [this] { probe(); });
+}
+
+void Supervisor::fail(const std::string& what) {
+  const bool was_up = std::exchange(up_, false);
+  const bool was_given_up = given_up();
+  failure_ = fmt::format("{} {}{}", name(), what, last_words(30));
+  const std::string news = fmt::format("{} {}{}", name(), what, last_words(3));
+  stop();
+  next_step_.after(recovery_.on_failure(Clock::now()), [this] { launch(); });
+  if (was_up) events_.notify(news);
+  if (given_up() && !was_given_up)
+    events_.notify("no longer counting on a server that stays down: " + failure_);
+  events_.on_down();
+}
+
+void Supervisor::stop() {
+  probe_.reset();
+  next_step_.cancel();
+  deadline_.cancel();
+  reminder_.cancel();
+  if (launch_) launch_->stop();
+}
+
+std::string Supervisor::last_words(std::size_t lines) {
+  const std::string output = launch_ ? launch_->last_output(lines) : "";
+  return output.empty() ? "" : ". Its last output:" + output;
+}
+
+}  // namespace shoal::pool
