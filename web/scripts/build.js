@@ -28,7 +28,9 @@ function bundle(entry) {
 function licenceNotices(inputs) {
   const packages = inputs.flatMap((input) => /^node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input)?.[1] ?? []);
   return [...new Set(packages)]
-    .map((name) => `This file includes ${name}:\n\n${readFileSync(join(root, "node_modules", name, "LICENSE"), "utf8")}`)
+    .map(
+      (name) => `This file includes ${name}:\n\n${readFileSync(join(root, "node_modules", name, "LICENSE"), "utf8")}`,
+    )
     .join("\n");
 }
 

@@ -13,6 +13,12 @@ export function launchChromium() {
   if (!executablePath) throw new Error("There is no chromium on PATH; on Debian, install the package chromium.");
   return chromium.launch({
     executablePath,
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+    ],
   });
 }

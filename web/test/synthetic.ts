@@ -98,7 +98,9 @@ export function study(changes: Partial<Shape> = {}): ReportData {
   const walks = indices(chains).map((chain) => walk(random, shape, shape.draws, chain < shape.stuckChains ? 0 : 0.88));
   const draws = names.map((_, index) => walks.map((chain) => chain[index]));
   const pooled = draws.map((parameter) => parameter.flat());
-  const proposals = indices(levels - 1).map((level) => (level === skipped ? [] : walk(random, shape, 4000, 0.5, levels - 1 - level)));
+  const proposals = indices(levels - 1).map((level) =>
+    level === skipped ? [] : walk(random, shape, 4000, 0.5, levels - 1 - level),
+  );
   const levelSummaries = [...proposals, pooled].map((states, level): LevelSummary => {
     const surrogate = level === 0 && levels > 1;
     return {

@@ -10,22 +10,20 @@ export const MISFIT_TITLE = "Predicted − observed, in noise sd";
 
 /** Symmetric about zero, and wide enough to show the noise. */
 export function misfitDomain(outputs: readonly OutputFit[]): Interval {
-  const reach = 1.06 * Math.max(extent(outputs.flatMap(standardised).map(Math.abs))[1], 3);
+  const reach = 1.12 * Math.max(extent(outputs.flatMap(standardised).map(Math.abs))[1], 3);
   return [-reach, reach];
 }
 
-const ROW_WIDTH = 340;
-const ROW_HEIGHT = 36;
-
-const rowScale = (domain: Interval) => (value: number) => (ROW_WIDTH / 2) * (1 + value / domain[1]);
+/** In percent of a row, which stretches to fill its cell. */
+const rowScale = (domain: Interval) => (value: number) => 50 * (1 + value / domain[1]);
 
 /** The heading of a column of MisfitRow. */
 export function MisfitScale({ domain }: { domain: Interval }) {
-  const ticks = ticksThatFit(linearTicks, [0.9 * domain[0], 0.9 * domain[1]], 1.2 * ROW_WIDTH);
+  const ticks = ticksThatFit(linearTicks, [0.9 * domain[0], 0.9 * domain[1]], 330);
   return (
-    <svg class="misfit-row" width={ROW_WIDTH} height={16} aria-hidden="true" text-anchor="middle">
+    <svg class="misfit-scale" aria-hidden="true" text-anchor="middle">
       {ticks.map(({ value, label }) => (
-        <text key={value} x={rowScale(domain)(value)} y={12}>
+        <text key={value} x={`${rowScale(domain)(value)}%`} y={12}>
           {label}
         </text>
       ))}
@@ -36,16 +34,21 @@ export function MisfitScale({ domain }: { domain: Interval }) {
 export function MisfitRow({ output, domain }: { output: OutputFit; domain: Interval }) {
   const x = rowScale(domain);
   const [lowest, low, median, high, highest] = standardised(output).map(x);
-  const middle = ROW_HEIGHT / 2;
   return (
-    <svg class="misfit-row" width={ROW_WIDTH} height={ROW_HEIGHT} style={{ color: POSTERIOR_COLOUR }} aria-hidden="true">
+    <svg
+      class="misfit-row"
+      viewBox="0 -1 100 2"
+      preserveAspectRatio="none"
+      style={{ color: POSTERIOR_COLOUR }}
+      aria-hidden="true"
+    >
       {[1, 2].map((sds) => (
-        <path key={sds} class="noise" d={`M${x(-sds)} 0H${x(sds)}V${ROW_HEIGHT}H${x(-sds)}Z`} />
+        <path key={sds} class="noise" d={`M${x(-sds)} -1H${x(sds)}V1H${x(-sds)}Z`} />
       ))}
-      <path class="observed" d={`M${x(0)} 0V${ROW_HEIGHT}`} />
-      <path class="whisker" d={`M${lowest} ${middle}H${highest}`} />
-      <path class="whisker thick" d={`M${low} ${middle}H${high}`} />
-      <path class="median" d={`M${median} ${middle}h0`} />
+      <path class="observed" d={`M${x(0)} -1V1`} />
+      <path class="whisker" d={`M${lowest} 0H${highest}`} />
+      <path class="whisker thick" d={`M${low} 0H${high}`} />
+      <path class="median" d={`M${median} 0h0.01`} />
     </svg>
   );
 }
@@ -79,7 +82,7 @@ export function FitSeries({ outputs, title }: { outputs: readonly OutputFit[]; t
       x={{ domain: [-0.5, outputs.length - 0.5], title: "Output", ticks: integerTicks }}
       y={{ domain: padded(extent([noise(-2), noise(2), predicted(0), predicted(4)].flat()), 0.05), title }}
       height={220}
-      margin={{ left: 72 }}
+      margin={{ left: 100 }}
     >
       {(area) => {
         const dotSize = { strokeWidth: clamp((0.6 * area.width) / outputs.length, 1.8, 5) };

@@ -29,7 +29,16 @@ interface HistogramPlotProps {
   titled?: boolean;
 }
 
-export function HistogramPlot({ name, values, domain, colour, height, interval, reference, titled }: HistogramPlotProps) {
+export function HistogramPlot({
+  name,
+  values,
+  domain,
+  colour,
+  height,
+  interval,
+  reference,
+  titled,
+}: HistogramPlotProps) {
   const [own, other] = useMemo(() => [histogram(values), reference && histogram(reference)], [values, reference]);
   const densityPerCount = (bins: Histogram) => 1 / (sum(bins.counts) * (bins.binWidth || domain[1] - domain[0]));
   const peak = (bins?: Histogram) => (bins ? Math.max(...bins.counts) * densityPerCount(bins) : 0);

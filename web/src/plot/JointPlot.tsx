@@ -9,6 +9,7 @@ import { type Area, type Axis, Clipped, dotsPath, linePath, Plot } from "./Plot"
 const SHARES = [0.1, 0.3, 0.5, 0.7, 0.9];
 const [INNER, OUTER] = [SHARES.indexOf(0.5), SHARES.indexOf(0.9)];
 const MOST_DOTS = 2000;
+const MOST_BOLD_DOTS = 1200;
 
 /** All that is drawn of a sample in the plane. It does not depend on the plot's size. */
 export interface JointSample {
@@ -29,7 +30,8 @@ export function jointSample(xs: readonly number[], ys: readonly number[]): Joint
   };
 }
 
-const regionPath = (area: Area, rings: readonly Ring[] = []) => rings.map((ring) => `${linePath(area, ring)}Z`).join("");
+const regionPath = (area: Area, rings: readonly Ring[] = []) =>
+  rings.map((ring) => `${linePath(area, ring)}Z`).join("");
 
 const MARGINAL_DEPTH = 52;
 const MARGINAL_GAP = 8;
@@ -74,13 +76,22 @@ export function JointPlot({ sample, x, y, colour, large, reference }: JointPlotP
               <path key={index} class="region" d={regionPath(area, rings)} />
             ))}
             <path
-              class={sample.regions.length === 0 ? "point" : large ? "draws" : "draws fine"}
+              class={
+                sample.regions.length === 0
+                  ? "point"
+                  : large && sample.dots.length <= MOST_BOLD_DOTS
+                    ? "draws"
+                    : "draws fine"
+              }
               d={dotsPath(area, sample.dots)}
             />
             <path class="contour outer" d={regionPath(area, sample.regions[OUTER])} />
             <path class="contour inner" d={regionPath(area, sample.regions[INNER])} />
             {reference && <path class="reference" d={regionPath(area, reference.regions[OUTER])} />}
-            <path class="mean" d={`M${area.x(sample.mean[0])} 0V${area.height}M0 ${area.y(sample.mean[1])}H${area.width}`} />
+            <path
+              class="mean"
+              d={`M${area.x(sample.mean[0])} 0V${area.height}M0 ${area.y(sample.mean[1])}H${area.width}`}
+            />
           </Clipped>
           {large && <Marginals area={area} sample={sample} />}
         </g>

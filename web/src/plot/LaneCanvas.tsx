@@ -20,7 +20,10 @@ interface LaneCanvasProps {
 /** Resolves a CSS colour, which may be a variable, into a pixel of ImageData. */
 function packedColour(context: CanvasRenderingContext2D, colour: string): number {
   context.canvas.style.color = colour;
-  const [red, green, blue] = getComputedStyle(context.canvas).color.match(/[\d.]+/g)?.map(Number) ?? [];
+  const [red, green, blue] =
+    getComputedStyle(context.canvas)
+      .color.match(/[\d.]+/g)
+      ?.map(Number) ?? [];
   return new Uint32Array(Uint8ClampedArray.of(red, green, blue, 255).buffer)[0];
 }
 

@@ -101,7 +101,11 @@ function LeftAxis({ area, ticks, title, room }: { area: Area; ticks: Tick[]; tit
         </text>
       ))}
       {title && (
-        <text class="title" transform={`translate(${13 - room} ${area.height / 2}) rotate(-90)`} text-anchor="middle">
+        <text
+          class="title"
+          transform={`translate(${13 - room} ${area.height / 2}) rotate(${title.length > 2 ? -90 : 0})`}
+          text-anchor="middle"
+        >
           {shortened(title, area.height + 30)}
         </text>
       )}
@@ -112,7 +116,7 @@ function LeftAxis({ area, ticks, title, room }: { area: Area; ticks: Tick[]; tit
 function Frame({ width, description, x, y, height, margin = {}, children, overlay }: PlotProps & { width: number }) {
   const { top = 8, right = 10 } = margin;
   const heightFor = (areaWidth: number) => Math.round(typeof height === "number" ? height : height(areaWidth));
-  const yTicks = y ? (y.ticks ?? linearTicks)(y.domain, clamp(Math.round(heightFor(width) / 48), 4, 9)) : [];
+  const yTicks = y ? (y.ticks ?? linearTicks)(y.domain, clamp(Math.round(heightFor(width) / 40), 4, 9)) : [];
   const left = Math.ceil(Math.max(margin.left ?? 0, widestLabel(yTicks) + 10 + (y?.title ? TITLE_ROOM : 0)));
   const areaWidth = Math.max(width - left - right, 40);
   const areaHeight = heightFor(areaWidth);

@@ -70,7 +70,10 @@ function Gestures({ view, onView, onPoint, children }: GestureProps) {
     >
       {children}
       {drag && (
-        <div class="selection" style={{ left: `${100 * Math.min(...drag)}%`, right: `${100 - 100 * Math.max(...drag)}%` }} />
+        <div
+          class="selection"
+          style={{ left: `${100 * Math.min(...drag)}%`, right: `${100 - 100 * Math.max(...drag)}%` }}
+        />
       )}
     </div>
   );
@@ -135,7 +138,9 @@ export function TimelinePlot({ lanes, period, colours }: TimelinePlotProps) {
   return (
     <div class="timeline">
       <div class="toolbar">
-        <span class="readout">{pointer ? describePosition(lanes, view, pointer) : "Drag across the plot to zoom in."}</span>
+        <span class="readout">
+          {pointer ? describePosition(lanes, view, pointer) : "Drag across the plot to zoom in."}
+        </span>
         <span class="buttons">
           {button("Earlier", "←", panned(view, -0.5), whole)}
           {button("Later", "→", panned(view, 0.5), whole)}
@@ -146,10 +151,13 @@ export function TimelinePlot({ lanes, period, colours }: TimelinePlotProps) {
       </div>
       <Plot
         description="Each server's solves over time, coloured by level"
-        x={{ domain: [view[0] / unit.seconds, view[1] / unit.seconds], title: `Time since the study began (${unit.name})` }}
+        x={{
+          domain: [view[0] / unit.seconds, view[1] / unit.seconds],
+          title: `Time since the study began (${unit.name})`,
+        }}
         y={{ domain: [-0.5, lanes.length - 0.5], title: "Server", ticks: integerTicks, downwards: true }}
         height={lanes.length * clamp(Math.floor(500 / lanes.length), 1, 44)}
-        margin={{ top: 20, right: BUSY_ROOM }}
+        margin={{ top: 26, right: BUSY_ROOM }}
         overlay={(area) => (
           <Gestures view={view} onView={setChosenView} onPoint={setPointer}>
             <LaneCanvas area={area} lanes={lanes} view={view} colours={colours} />

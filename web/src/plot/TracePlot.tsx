@@ -20,7 +20,7 @@ export function TracePlot({ name, chains, thinning }: TracePlotProps) {
       description={`Trace of ${name} in each chain`}
       x={{ domain: [0, longest * thinning], ticks: integerTicks }}
       y={{ domain: range }}
-      height={130}
+      height={150}
       margin={{ left: 62 }}
     >
       {(area) =>

@@ -46,6 +46,12 @@ export function formatToError(value: Statistic, error: Statistic, magnitude?: nu
   return formatToPlace(value, leadingPlace(error), magnitude);
 }
 
+/** Joins two formatted numbers, and writes a power of ten that they share once: (1.2 ± 0.3)×10⁻⁹. */
+export function formatPair(first: string, link: string, second: string): string {
+  const [[a, powerOfA], [b, powerOfB]] = [first.split("×"), second.split("×")];
+  return powerOfA && powerOfA === powerOfB ? `(${a} ${link} ${b})×${powerOfA}` : `${first} ${link} ${second}`;
+}
+
 export const formatCount = (count: number) => decimal(count, 0);
 
 /** Such as "1 chain" or "1,200 draws". */

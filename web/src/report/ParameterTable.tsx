@@ -11,7 +11,7 @@ function Diagnostic({ text, fails }: { text: string; fails: boolean }) {
 export function ParameterTable({ parameters }: { parameters: readonly Parameter[] }) {
   return (
     <Section title="Parameters">
-      <Table label="Posterior estimates">
+      <Table label="Posterior estimates" long={parameters.length > 16}>
         <thead>
           <tr>
             <th class="text">Parameter</th>

@@ -1,27 +1,35 @@
 import { useMemo } from "preact/hooks";
 
+import type { Statistic } from "../data";
 import { POSTERIOR_COLOUR } from "../plot/colours";
-import { counted, formatCount } from "../plot/format";
+import { counted, formatCount, formatPair } from "../plot/format";
 import { HistogramPlot } from "../plot/HistogramPlot";
 import { JointPlot, jointSample } from "../plot/JointPlot";
 import { Legend, type LegendEntry } from "../plot/Legend";
 import type { Interval } from "../stats/sample";
 import { Panel, Section } from "./layout";
 import { axisDomain, formatEstimate, type Parameter } from "./parameters";
+import "./posterior.css";
 
 const colour = POSTERIOR_COLOUR;
 const MEAN_ENTRY: LegendEntry = { label: "Mean", mark: "mean", shape: "line" };
-const MARGINAL_ENTRIES: LegendEntry[] = [{ label: "95% credible interval", mark: "interval", shape: "box", colour }, MEAN_ENTRY];
+const MARGINAL_ENTRIES: LegendEntry[] = [
+  { label: "95% credible interval", mark: "interval", shape: "box", colour },
+  MEAN_ENTRY,
+];
 
-const meanAndSd = (parameter: Parameter) =>
-  `${formatEstimate(parameter, parameter.mean)} ± ${formatEstimate(parameter, parameter.sd)}`;
+const estimatePair = (parameter: Parameter, first: Statistic, link: string, second: Statistic) =>
+  formatPair(formatEstimate(parameter, first), link, formatEstimate(parameter, second));
+const meanAndSd = (parameter: Parameter) => estimatePair(parameter, parameter.mean, "±", parameter.sd);
 
 function Marginal({ parameter, large }: { parameter: Parameter; large?: boolean }) {
   const { name, draws, quantiles } = parameter;
   const domain = useMemo(() => axisDomain(draws), [draws]);
   const [low, , high] = quantiles;
   const interval: Interval | undefined = low === null || high === null ? undefined : [low, high];
-  return <HistogramPlot {...{ name, domain, colour, interval }} values={draws} height={large ? 320 : 72} titled={large} />;
+  return (
+    <HistogramPlot {...{ name, domain, colour, interval }} values={draws} height={large ? 320 : 72} titled={large} />
+  );
 }
 
 /** Stands beside the main plot, so that the two make a picture that explains itself. */
@@ -34,9 +42,7 @@ function Key({ shown, entries }: { shown: readonly Parameter[]; entries: readonl
           <div key={place}>
             <dt>{parameter.name}</dt>
             <dd class="estimate">{meanAndSd(parameter)}</dd>
-            <dd>
-              95%: {formatEstimate(parameter, parameter.quantiles[0])} to {formatEstimate(parameter, parameter.quantiles[2])}
-            </dd>
+            <dd>95%: {estimatePair(parameter, parameter.quantiles[0], "to", parameter.quantiles[2])}</dd>
           </div>
         ))}
       </dl>
@@ -62,7 +68,10 @@ function JointFigure({ shown }: { shown: readonly Parameter[] }) {
   return (
     <figure id="posterior">
       <JointPlot {...{ sample, x, y, colour }} large />
-      <Key shown={shown} entries={[...entries, MEAN_ENTRY, { label: "Marginals", mark: "bars", shape: "box", colour }]} />
+      <Key
+        shown={shown}
+        entries={[...entries, MEAN_ENTRY, { label: "Marginals", mark: "bars", shape: "box", colour }]}
+      />
     </figure>
   );
 }
@@ -138,7 +147,8 @@ export function Posterior(props: PosteriorProps) {
       )}
       <p class="caption">
         Draws of the finest level, from all chains.
-        {shown.length === 2 && " Each contour of a kernel density estimate encloses the stated share of them."}
+        {shown.length === 2 &&
+          " A credible region is the densest one, by a kernel estimate, that holds its share of them."}
         {thinning > 1 && ` The plots use one draw in ${formatCount(thinning)}; the estimates use all.`}
         {outside > 0 && ` The axes leave out ${counted(outside, "outlying draw")}.`}
       </p>

@@ -4,17 +4,18 @@ import type { ReportData } from "../data";
 import { counted, formatDuration } from "../plot/format";
 import { Levels } from "./Levels";
 import { Misfit } from "./Misfit";
-import { parametersOf } from "./parameters";
+import { type Parameter, parametersOf } from "./parameters";
 import { ParameterTable } from "./ParameterTable";
 import { Posterior } from "./Posterior";
 import { Proposals } from "./Proposals";
 import "./report.css";
 import { Servers } from "./Servers";
+import "./table.css";
 import { Traces } from "./Traces";
 import { Verdict } from "./Verdict";
 
 /** The sections that follow the reader's choice of two parameters. */
-function Samples({ data, parameters }: { data: ReportData; parameters: ReturnType<typeof parametersOf> }) {
+function Samples({ data, parameters }: { data: ReportData; parameters: readonly Parameter[] }) {
   const [pair, setPair] = useState([0, 1].slice(0, parameters.length));
   const shown = useMemo(() => pair.map((index) => parameters[index]), [pair, parameters]);
   const hasDraws = parameters[0].draws.length > 0;

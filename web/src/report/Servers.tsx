@@ -33,7 +33,9 @@ function IdleGaps({ lanes }: { lanes: readonly Lane[] }) {
         ]}
       />
       {positive.length > 0 && <GapPlot gaps={positive} marks={marks.filter(({ seconds }) => seconds > 0)} />}
-      {zeros > 0 && <p class="caption">The logarithmic axis leaves out {counted(zeros, "gap")} of zero; the percentiles do not.</p>}
+      {zeros > 0 && (
+        <p class="caption">The logarithmic axis leaves out {counted(zeros, "gap")} of zero; the percentiles do not.</p>
+      )}
     </Section>
   );
 }
@@ -41,7 +43,8 @@ function IdleGaps({ lanes }: { lanes: readonly Lane[] }) {
 export function Servers({ timeline, summary }: { timeline: Timeline; summary: Summary }) {
   const lanes = useMemo(() => lanesOf(timeline), [timeline]);
   const { levels, reused_solves } = summary;
-  const reused = reused_solves > 0 && ` Not shown: ${counted(reused_solves, "solve")} taken from the log of an earlier run.`;
+  const reused =
+    reused_solves > 0 && ` Not shown: ${counted(reused_solves, "solve")} taken from the log of an earlier run.`;
   if (timeline.start.length === 0) {
     return (
       <Section title="Servers">
@@ -53,7 +56,9 @@ export function Servers({ timeline, summary }: { timeline: Timeline; summary: Su
   const colours = levels.map((_, level) => levelColour(level, levels.length));
   const present = new Set(timeline.level);
   const entries = levels.flatMap(({ description }, level): LegendEntry[] =>
-    present.has(level) ? [{ label: `Level ${level}: ${description}`, mark: "solid", shape: "box", colour: colours[level] }] : [],
+    present.has(level)
+      ? [{ label: `Level ${level}: ${description}`, mark: "solid", shape: "box", colour: colours[level] }]
+      : [],
   );
   return (
     <>
@@ -70,9 +75,11 @@ export function Servers({ timeline, summary }: { timeline: Timeline; summary: Su
         <Legend entries={entries} />
         <p class="caption">
           Utilisation is the share of the period that the servers spent solving; “Busy” is that of one server in the
-          period on view. Where solves are narrower than a pixel, a bar's height is divided by each level's share of the time.
+          period on view. Where solves are narrower than a pixel, a bar's height is divided by each level's share of the
+          time.
           {levels.some((level) => level.surrogate) && " Surrogates run inside shoal, not on a server."}
-          {timeline.omitted > 0 && ` The timeline and the idle gaps end before the last ${counted(timeline.omitted, "solve")}.`}
+          {timeline.omitted > 0 &&
+            ` Left out here and in the idle gaps: the last ${counted(timeline.omitted, "solve")}.`}
           {reused}
         </p>
       </Section>

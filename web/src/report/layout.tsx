@@ -27,10 +27,10 @@ export function Panel({ title, detail, children }: Titled & { detail?: Component
   );
 }
 
-/** Scrolls sideways where the page is too narrow. */
-export function Table({ label, children }: { label: string; children: ComponentChildren }) {
+/** Scrolls sideways where the page is too narrow, and a long one also up and down. */
+export function Table({ label, long, children }: { label: string; long?: boolean; children: ComponentChildren }) {
   return (
-    <div class="scroller" role="region" aria-label={label} tabIndex={0}>
+    <div class={long ? "scroller long" : "scroller"} role="region" aria-label={label} tabIndex={0}>
       <table>{children}</table>
     </div>
   );

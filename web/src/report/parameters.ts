@@ -36,12 +36,15 @@ export const formatEss = (ess: Statistic) => formatToPlace(ess === null ? null :
 
 /** Rounds at the Monte Carlo error, which is scaled for a sample whose sd is not the posterior's. */
 export function formatEstimate(parameter: ParameterSummary, value: Statistic, sd = parameter.sd): string {
-  const relativeError = parameter.mcse && parameter.sd ? Math.min(parameter.mcse / parameter.sd, 0.5) : 0.1;
-  const magnitude = Math.max(Math.abs(parameter.mean ?? 0), sd ?? 0) || undefined;
-  const error = sd === parameter.sd && parameter.mcse ? parameter.mcse : sd && sd * relativeError;
-  return value === 0 && !error ? "0" : formatToError(value, error, magnitude);
+  const magnitude = Math.max(Math.abs(parameter.mean ?? 0), sd ?? 0);
+  // The sd of chains that never moved is zero or round-off.
+  if (sd === null || sd <= 1e-12 * magnitude) return formatToError(value, 1e-5 * magnitude, magnitude);
+  const error = parameter.mcse && parameter.sd ? parameter.mcse * (sd / parameter.sd) : sd / 10;
+  return formatToError(value, Math.min(error, sd), magnitude);
 }
 
-/** An axis that holds the bulk of every sample. */
-export const axisDomain = (...samples: (readonly number[])[]): Interval =>
-  padded(extent(samples.flatMap(bulkRange)), 0.07);
+export const axisDomain = (values: readonly number[]): Interval => padded(bulkRange(values), 0.07);
+
+/** Holds the bulk of every sample. It leaves out more of the tails, since the plots that share it are small. */
+export const sharedDomain = (samples: readonly (readonly number[])[]): Interval =>
+  padded(extent(samples.flatMap((values) => bulkRange(values, 0.05))), 0.07);

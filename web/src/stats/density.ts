@@ -1,6 +1,17 @@
 // Highest-density regions of a sample in the plane, from a binned Gaussian kernel estimate.
 import { contour, type Grid, type Point, type Ring } from "./contour";
-import { ascending, bulkRange, covariance, hasWidth, indices, mean, quantile, robustSpread } from "./sample";
+import {
+  ascending,
+  bulkRange,
+  clamp,
+  covariance,
+  extent,
+  hasWidth,
+  indices,
+  mean,
+  quantile,
+  robustSpread,
+} from "./sample";
 
 const GRID_SIZE = 128;
 const KERNEL_REACH = 3.5;
@@ -58,7 +69,10 @@ function blurredAndTransposed(values: Float64Array, bandwidth: number): Float64A
 function kernelEstimate(points: readonly Point[], across: GridAxis, up: GridAxis): Grid {
   const counts = new Float64Array(GRID_SIZE * GRID_SIZE);
   for (const point of points) forNodesAround(point, (node, weight) => (counts[node] += weight));
-  return { size: GRID_SIZE, values: blurredAndTransposed(blurredAndTransposed(counts, across.bandwidth), up.bandwidth) };
+  return {
+    size: GRID_SIZE,
+    values: blurredAndTransposed(blurredAndTransposed(counts, across.bandwidth), up.bandwidth),
+  };
 }
 
 function interpolated(grid: Grid, point: Point): number {
@@ -83,9 +97,11 @@ export function densestRegions(xs: readonly number[], ys: readonly number[], sha
   const [across, up] = [gridAxis(xs, distinct), gridAxis(residuals, distinct)];
   const points = xs.map((x, index): Point => [across.toGrid(x), up.toGrid(residuals[index])]);
   const grid = kernelEstimate(points, across, up);
+  // The kernel spills over a prior's bounds, so regions are cut off where the sample ends.
+  const [xRange, yRange] = [extent(xs), extent(ys)];
   const fromGrid = ([column, row]: Point): Point => {
     const x = across.fromGrid(column);
-    return [x, up.fromGrid(row) + slope * (x - centre)];
+    return [clamp(x, ...xRange), clamp(up.fromGrid(row) + slope * (x - centre), ...yRange)];
   };
 
   // Levels come from the density at the points, not from its integral, which smoothing spreads too wide.

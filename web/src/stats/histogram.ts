@@ -17,10 +17,10 @@ export function countInBins(values: readonly number[], [low, high]: Interval, bi
   return { start: low, binWidth, counts };
 }
 
-/** A histogram with Scott's bin width. Its bins end where the sample does, so a prior's bound stays sharp. */
+/** A histogram with Freedman and Diaconis's bin width. It ends where the sample does, so a prior's bound stays sharp. */
 export function histogram(values: readonly number[]): Histogram {
   const range = bulkRange(values);
   if (!hasWidth(range)) return { start: range[0], binWidth: 0, counts: [values.length] };
-  const binWidth = (3.49 * robustSpread(values)) / Math.cbrt(values.length);
-  return countInBins(values, range, clamp(Math.ceil((range[1] - range[0]) / binWidth), 12, 60));
+  const binWidth = (2.7 * robustSpread(values)) / Math.cbrt(values.length);
+  return countInBins(values, range, clamp(Math.ceil((range[1] - range[0]) / binWidth), 12, 45));
 }

@@ -36,11 +36,14 @@ export function robustSpread(values: readonly number[]): number {
   return fromQuartiles > 0 ? Math.min(sd, fromQuartiles) : sd;
 }
 
-/** The range of the values without far outliers, which would squeeze the rest into a few pixels. */
-export function bulkRange(values: readonly number[]): Interval {
+/**
+ * The range of the values without far outliers, which would squeeze the rest into a few pixels.
+ * It ends at most `tails` times the width of the central 98% beyond them.
+ */
+export function bulkRange(values: readonly number[], tails = 0.4): Interval {
   const sorted = ascending(values);
   const [low, high] = [quantile(sorted, 0.01), quantile(sorted, 0.99)];
-  const reach = high > low ? 0.6 * (high - low) : Infinity;
+  const reach = high > low ? tails * (high - low) : Infinity;
   return [Math.max(sorted[0], low - reach), Math.min(sorted[sorted.length - 1], high + reach)];
 }
 
