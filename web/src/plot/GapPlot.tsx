@@ -17,7 +17,7 @@ const MARK_ROW = 17;
 /** A histogram of durations on a logarithmic axis. */
 export function GapPlot({ gaps, marks }: GapPlotProps) {
   const logs = gaps.map(Math.log10);
-  const [shortest, longest] = extent(logs);
+  const [shortest, longest] = extent([...logs, ...marks.map(({ seconds }) => Math.log10(seconds))]);
   const domain: Interval = [Math.floor(shortest - 0.01), Math.ceil(longest + 0.01)];
   const decades = domain[1] - domain[0];
   const bins = countInBins(logs, domain, decades * clamp(Math.round((2 * Math.sqrt(gaps.length)) / decades), 4, 12));
@@ -32,18 +32,17 @@ export function GapPlot({ gaps, marks }: GapPlotProps) {
       {(area) => (
         <>
           <path class="bars neutral" d={stepsPath(area, bins, 1)} />
+          {marks.map(({ name, seconds }, row) => (
+            <path key={name} class="mean" d={`M${area.x(Math.log10(seconds))} ${-MARK_ROW * row - 4}V${area.height}`} />
+          ))}
           {marks.map(({ name, seconds }, row) => {
             const label = `${name} ${formatDuration(seconds, 2)}`;
             const half = (CHARACTER_WIDTH * label.length) / 2;
-            const x = Math.max(area.x(Math.log10(seconds)), 0);
-            const y = -MARK_ROW * row - 8;
+            const x = clamp(area.x(Math.log10(seconds)), half - 30, area.width + 20 - half);
             return (
-              <g key={name}>
-                <path class="mean" d={`M${x} ${y + 4}V${area.height}`} />
-                <text class="callout" x={clamp(x, half - 30, area.width + 20 - half)} y={y} text-anchor="middle">
-                  {label}
-                </text>
-              </g>
+              <text key={name} class="callout" x={x} y={-MARK_ROW * row - 8} text-anchor="middle">
+                {label}
+              </text>
             );
           })}
         </>
