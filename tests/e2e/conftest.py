@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from balancing import Service
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("SHOAL_PROGRAM", ROOT / "build" / "shoal"))
 
@@ -26,3 +28,24 @@ def reference():
     if not os.environ.get("SHOAL_REFERENCE_DIR"):
         pytest.skip("SHOAL_REFERENCE_DIR is unset")
     return Path(os.environ["SHOAL_REFERENCE_DIR"])
+
+
+@pytest.fixture
+def service(tmp_path):
+    """Starts a shoal that serves until the test is over, and waits until it is ready."""
+    started = []
+
+    def start(*arguments):
+        started.append(Service([PROGRAM, *map(str, arguments)], tmp_path))
+        started[-1].wait_until_ready()
+        return started[-1]
+    yield start
+    for each in started:
+        each.process.terminate()
+        each.process.wait(timeout=30)
+
+
+@pytest.fixture
+def balance(service):
+    """Starts a balancer on a free port."""
+    return lambda *arguments: service("balance", "--port", 0, *arguments)

@@ -83,7 +83,7 @@ class Handler(BaseHTTPRequestHandler):
             self.refuse("InvalidInput", "out of range")
         elif config.get("describe"):
             self.reply(200, json.dumps({"words": options.words, "threads": os.environ["OMP_NUM_THREADS"],
-                                        "path": os.environ["PATH"]}))
+                                        "path": os.environ["PATH"], "output": []}))
         else:
             doubled = [[2 * value for value in vector] for vector in inputs]
             self.reply(200, '{"output": %s}' % config.get("output", doubled))
