@@ -9,6 +9,7 @@ set_source_files_properties(command.cpp PROPERTIES
 target_link_libraries(shoal PRIVATE
   shoal_core
   shoal_pool
+  shoal_tsunami
 
   CLI11::CLI11)
 install(TARGETS shoal)

@@ -7,5 +7,6 @@ namespace shoal::cli {
 
 void add_balance(Command program);
 void add_eval(Command program);
+void add_tsunami(Command program);
 
 }  // namespace shoal::cli

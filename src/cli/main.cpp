@@ -5,5 +5,6 @@ int main(int argc, char** argv) {
   return Command::run_program(argc, argv, [](Command program) {
     add_balance(program);
     add_eval(program);
+    add_tsunami(program);
   });
 }

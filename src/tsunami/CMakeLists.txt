@@ -1,0 +1,3 @@
+pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
+
+shoal_folder(shoal_hyperbolic PkgConfig::netcdf)

@@ -1,0 +1,41 @@
+#include "tsunami/forward_model.hpp"
+
+#include "core/error.hpp"
+
+namespace shoal::tsunami {
+
+std::size_t ForwardModel::level(const Json& config) const {
+  std::optional<std::int64_t> number;
+  if (config.is_null()) return simulator_.scenario().level(number);
+  for (const auto& [key, value] : config.object()) {
+    // A misspelt key would otherwise run the finest level without a word.
+    if (key != "level") throw InputError(R"(unknown config key "{:.40}"; the only one is "level")", key);
+    try {
+      number = value.integer();
+    } catch (const InputError& error) {
+      throw InputError("the config's level: {}", error.what());
+    }
+  }
+  return simulator_.scenario().level(number);
+}
+
+Sizes ForwardModel::input_sizes(const Json& config) const {
+  level(config);
+  return {2};
+}
+
+Sizes ForwardModel::output_sizes(const Json& config) const {
+  level(config);
+  return {2 * simulator_.scenario().gauges.size()};
+}
+
+Vectors ForwardModel::evaluate(const Vectors& inputs, const Json& config) const {
+  if (inputs.size() != 1 || inputs[0].size() != 2) throw InputError("the input must be one shift (x, y)");
+  const Outcome outcome = simulator_.run(level(config), {inputs[0][0], inputs[0][1]});
+  Vector output;
+  for (const Peak& peak : outcome.peaks) output.push_back(peak.time / 60);
+  for (const Peak& peak : outcome.peaks) output.push_back(peak.height);
+  return {output};
+}
+
+}  // namespace shoal::tsunami

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hyperbolic/grid.hpp"
+#include "tsunami/frame.hpp"
+#include "tsunami/relief.hpp"
+#include "tsunami/water.hpp"
+
+namespace shoal::tsunami {
+
+struct Domain {
+  Box box;
+  std::optional<Frame> frame;  ///< Needed only by what is given in longitude and latitude.
+  double end_time;
+  std::array<hyperbolic::Ends, 2> ends;
+  Water water;
+};
+
+struct Source {
+  GridFile file;
+  bool is_grid;
+  double smoothing = 0;
+  std::optional<std::string> reference;
+  std::optional<double> margin;
+};
+
+struct Gauge {
+  std::string name;
+  Point xy;
+  std::string where;  ///< "file:line", for messages.
+};
+
+enum class Precision { float32, float64 };
+
+struct Level {
+  std::array<int, 2> cells;
+  Precision precision = Precision::float32;
+};
+
+/// What a scenario file says. docs/tsunami.md describes each key.
+struct Scenario {
+  Domain domain;
+  GridFile bathymetry;
+  Source source;
+  std::vector<Gauge> gauges;
+  std::vector<Level> levels;
+
+  /// Checks all that can be checked without reading the grids. Throws InputError.
+  static Scenario load(const std::filesystem::path& file);
+
+  /// The level with this number, or the last one. Throws InputError if there is no such level.
+  std::size_t level(std::optional<std::int64_t> number) const;
+};
+
+}  // namespace shoal::tsunami

@@ -1,0 +1,80 @@
+// Highway includes this file once for each SIMD target.
+#if defined(SHOAL_TSUNAMI_SHALLOW_WATER) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHOAL_TSUNAMI_SHALLOW_WATER
+#undef SHOAL_TSUNAMI_SHALLOW_WATER
+#else
+#define SHOAL_TSUNAMI_SHALLOW_WATER
+#endif
+
+#include <array>
+
+#include "hyperbolic/lanes-inl.hpp"
+#include "tsunami/water.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace shoal::tsunami::HWY_NAMESPACE {
+
+/// The shallow-water equations over a bed, without friction. The fields are those of `Field`.
+template <class V>
+struct ShallowWater {
+  using Value = V;
+  using State = std::array<V, 4>;
+  static constexpr int unknowns = 3;
+  static constexpr std::array<int, 4> along_y{excess, discharge_y, discharge_x, bed};
+
+  struct Cell {
+    V h, surface, hu, u, v, c;
+    typename V::Mask wet;
+    typename V::Mask subcritical;  ///< Wet, and clearly slower than its waves.
+  };
+
+  HWY_INLINE explicit ShallowWater(const Water& water) : gravity(water.gravity), dry_depth(water.dry_depth) {}
+
+  HWY_INLINE Cell cell(const State& state) const {
+    const V h = state[excess] - min(state[bed], 0);
+    const auto wet = h > dry_depth;
+    const V inverse = only_if(wet, 1 / h);
+    const V u = state[discharge_x] * inverse;
+    const V c = sqrt(gravity * h);
+    return {.h = h,
+            .surface = state[excess] + max(state[bed], 0),
+            .hu = only_if(wet, state[discharge_x]),
+            .u = u,
+            .v = state[discharge_y] * inverse,
+            .c = c,
+            .wet = wet,
+            .subcritical = wet & (abs(u) < 0.99 * c)};
+  }
+
+  static HWY_INLINE State reflected(State state) {
+    state[discharge_x] = -state[discharge_x];
+    return state;
+  }
+
+  static HWY_INLINE V stock(const Cell& cell) { return cell.h; }
+
+  /// Stops dry cells. In a film, velocity is a quotient of two leftovers, so it is held within the
+  /// Riemann invariants of the cells that it came from.
+  HWY_INLINE State settle(State state, const Cell& left, const Cell& centre, const Cell& right) const {
+    const V floor = min(state[bed], 0);
+    const V h = state[excess] - floor;
+    const auto wet = h > dry_depth;
+    const auto calm = wet & (abs(state[discharge_x]) + abs(state[discharge_y]) < h * centre.c);
+    if (HWY_LIKELY(all(calm))) return state;
+
+    const V most_x =
+        h * max(abs(centre.u) + 2 * centre.c, max(abs(left.u) + 2 * left.c, abs(right.u) + 2 * right.c));
+    const V most_y = h * (max(abs(centre.v), max(abs(left.v), abs(right.v))) + centre.c);
+    state[excess] = max(state[excess], floor);  // Draining is capped, so this removes only round-off.
+    state[discharge_x] = only_if(wet, clamp(state[discharge_x], -most_x, most_x));
+    state[discharge_y] = only_if(wet, clamp(state[discharge_y], -most_y, most_y));
+    return state;
+  }
+
+  V gravity, dry_depth;
+};
+
+}  // namespace shoal::tsunami::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,189 @@
+#include "tsunami/subfaults.hpp"
+
+#include <fmt/ranges.h>
+
+#include <array>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/table.hpp"
+
+namespace shoal::tsunami {
+namespace {
+
+constexpr std::size_t max_subfaults = 10000;
+constexpr double nodes_on_longer_side = 512;
+
+/// A column's name, and what its numbers are multiplied by.
+struct Spelling {
+  std::string name;
+  double scale;
+};
+using Spellings = std::vector<Spelling>;
+
+Spellings angle(std::initializer_list<std::string> names) {
+  Spellings all;
+  for (const std::string& name : names) {
+    for (const char* unit : {"", "_deg", "_degrees"}) all.push_back({name + unit, 1});
+  }
+  return all;
+}
+
+// Tables give these in km, m and cm alike, so the header must say which.
+Spellings distance(const std::string& name) {
+  return {{name + "_km", 1e3}, {name + "_m", 1}, {name + "_cm", 1e-2}};
+}
+
+enum Quantity { longitude, latitude, depth, strike, dip, rake, slip, length, width, quantities };
+
+struct Rule {
+  Spellings spellings;
+  double least, most;  ///< In metres or degrees.
+};
+
+std::array<Rule, quantities> rules() {
+  return {{{angle({"lon", "long", "longitude"}), -360, 360},
+           {angle({"lat", "latitude"}), -90, 90},
+           {distance("depth"), 0, 800e3},
+           {angle({"strike"}), -360, 360},
+           {angle({"dip"}), 0, 90},
+           {angle({"rake"}), -360, 360},
+           {distance("slip"), -500, 500},
+           {distance("length"), 1, 3000e3},
+           {distance("width"), 1, 1000e3}}};
+}
+
+struct Column {
+  std::size_t index;
+  double scale;
+};
+
+Column find_column(const Table& table, const Spellings& spellings) {
+  std::vector<Column> found;
+  std::vector<std::string> names;
+  for (const auto& [name, scale] : spellings) {
+    if (const auto index = table.column(name)) found.push_back({*index, scale});
+    if (name.find("_deg") == std::string::npos) names.push_back(name);
+  }
+  if (found.size() != 1)
+    table.fail_at_header(fmt::format("needs one column named {}", fmt::join(names, " or ")));
+  return found.front();
+}
+
+/// How far up the dip from the bottom edge, in widths, the position and the depth are taken.
+struct Reference {
+  double position, depth;
+};
+
+std::optional<Reference> parse_reference(std::string_view text) {
+  const std::string name = Table::plain_name(text);
+  if (name == "top" || name == "top_center" || name == "top_centre") return Reference{1, 1};
+  if (name == "centroid") return Reference{0.5, 0.5};
+  if (name == "bottom" || name == "bottom_center" || name == "bottom_centre") return Reference{0, 0};
+  if (name == "sift" || name == "noaa_sift") return Reference{0, 1};
+  return std::nullopt;
+}
+
+Subfault place(const std::array<double, quantities>& row, Reference reference, const Frame& frame) {
+  // Away from the origin, north turns against the frame's y axis.
+  const Point position = frame.to_xy(Point{row[longitude], row[latitude]});
+  const Point south = frame.to_xy(Point{row[longitude], row[latitude] - 1e-4});
+  const double bearing = row[strike] * degree + std::atan2(position.x - south.x, position.y - south.y);
+  const double down_dip = reference.position * row[width] * std::cos(row[dip] * degree);
+  return {
+      .bottom_centre = {position.x + down_dip * std::cos(bearing), position.y - down_dip * std::sin(bearing)},
+      .bottom_depth = row[depth] + reference.depth * row[width] * std::sin(row[dip] * degree),
+      .length = row[length],
+      .width = row[width],
+      .strike = bearing,
+      .dip = row[dip] * degree,
+      .rake = row[rake] * degree,
+      .slip = row[slip]};
+}
+
+Box outline_of(const std::vector<Subfault>& subfaults) {
+  Box rupture;
+  for (const Subfault& subfault : subfaults) {
+    const Box outline = Okada(subfault).outline();
+    rupture.include(outline.low);
+    rupture.include(outline.high);
+  }
+  return rupture;
+}
+
+}  // namespace
+
+std::vector<Subfault> read_subfaults(const std::filesystem::path& file, const Frame& frame,
+                                     const std::optional<std::string>& reference) {
+  const auto rule = rules();
+  std::vector<std::string> names;
+  for (const Rule& quantity : rule) {
+    for (const Spelling& spelling : quantity.spellings) names.push_back(spelling.name);
+  }
+  const Table table = Table::load(file, names);
+  std::array<Column, quantities> columns{};
+  for (int k = 0; k < quantities; ++k) columns[k] = find_column(table, rule[k].spellings);
+  constexpr std::string_view references = R"("top", "centroid", "bottom" or "sift")";
+  const std::optional<std::size_t> reference_column = table.column("reference");
+  if (reference_column.has_value() == reference.has_value()) {
+    table.fail_at_header(
+        fmt::format("say which point of a subfault its position is, either in a column or in a key of "
+                    "[source], named reference: {}",
+                    references));
+  }
+  if (table.rows() == 0 || table.rows() > max_subfaults) {
+    table.fail_at_header(fmt::format("needs from 1 to {} subfaults, not {}", max_subfaults, table.rows()));
+  }
+
+  std::vector<Subfault> subfaults;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    std::array<double, quantities> values{};
+    for (int k = 0; k < quantities; ++k) {
+      const auto [index, scale] = columns[k];
+      values[k] = table.number(row, index) * scale;
+      if (values[k] < rule[k].least || values[k] > rule[k].most) {
+        table.fail(row, index,
+                   fmt::format("must be from {:g} to {:g}, not {}", rule[k].least / scale,
+                               rule[k].most / scale, table.text(row, index)));
+      }
+    }
+    const auto point = parse_reference(reference ? *reference : table.text(row, *reference_column));
+    if (!point) table.fail(row, reference_column.value_or(0), fmt::format("must be {}", references));
+    Subfault& subfault = subfaults.emplace_back(place(values, *point, frame));
+    // Rounded tables put a rupture that reaches the surface a little above it.
+    const double least_depth = std::max(subfault.width * std::sin(subfault.dip), 1.0);
+    if (subfault.bottom_depth < 0.98 * least_depth) {
+      table.fail(row, columns[depth].index,
+                 "the subfault reaches above the ground; check the reference point");
+    }
+    subfault.bottom_depth = std::max(subfault.bottom_depth, least_depth);
+  }
+  return subfaults;
+}
+
+Box uplift_extent(const std::vector<Subfault>& subfaults, std::optional<double> margin) {
+  const Box rupture = outline_of(subfaults);
+  const double deepest = std::ranges::max(subfaults, {}, &Subfault::bottom_depth).bottom_depth;
+  const double reach = margin.value_or(std::min(rupture.width(), rupture.height()) / 2 + 5 * deepest);
+  return rupture.grown(reach, reach);
+}
+
+Raster uplift_of(const std::vector<Subfault>& subfaults, std::optional<double> margin, int threads) {
+  const std::vector<Okada> parts(subfaults.begin(), subfaults.end());
+  const Box box = uplift_extent(subfaults, margin);
+  const double fade_width = (outline_of(subfaults).low.x - box.low.x) / 2;
+  const auto fade = [&](double inside) {
+    const double t = std::clamp(inside / fade_width, 0.0, 1.0);
+    return t * t * (3 - 2 * t);
+  };
+  const double step = std::max(box.width(), box.height()) / nodes_on_longer_side;
+  return tabulate(Ticks::covering(box.low.x, box.high.x, step), Ticks::covering(box.low.y, box.high.y, step),
+                  threads, [&](Point p) {
+                    double sum = 0;
+                    for (const Okada& part : parts) sum += part.uplift(p);
+                    return sum * fade(std::min(p.x - box.low.x, box.high.x - p.x)) *
+                           fade(std::min(p.y - box.low.y, box.high.y - p.y));
+                  });
+}
+
+}  // namespace shoal::tsunami
