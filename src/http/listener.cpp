@@ -44,6 +44,7 @@ class Connection final : public Stream, public Exchange {
   void reply(int status, std::string_view body, const Headers& headers) override {
     on_departure_ = nullptr;
     if (!socket().is_open()) return;
+    if (!parser_.keep_alive()) close_follows();
     send(status, body, headers, parser_.keep_alive());
     recycle(request_.body);
     phase_ = Phase::replying;
@@ -158,6 +159,7 @@ class Listener::State {
     set_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 1);  // Accepted sockets inherit it.
     address_ = bind_to_loopback(socket_, port);
     if (listen(socket_.get(), 65535) != 0) cannot_listen(port);
+    set_option(socket_.get(), IPPROTO_TCP, TCP_QUICKACK, 0);  // The reply carries the acknowledgement.
     if (owners_.find(address_, {}) != user_) {
       throw Error("cannot keep other users out: this kernel does not say who owns a socket (sock_diag)");
     }
@@ -174,18 +176,21 @@ class Listener::State {
     watch_.emplace(site_->loop, socket_.get(), [this] { return accept_waiting(); });
   }
 
+  /// Leaves new clients in the kernel's backlog for a while.
+  bool pause() {
+    pause_.after(20ms, [this] { watch(); });
+    return false;
+  }
+
   bool accept_waiting() {
     constexpr int most_at_once = 64;  // Then the open connections get their turn.
     for (int i = 0; i < most_at_once; ++i) {
+      if (site_->connections.size() >= most_connections_) return pause();
       sockaddr_in peer{};
       socklen_t size = sizeof peer;
       Descriptor accepted(
           accept4(socket_.get(), reinterpret_cast<sockaddr*>(&peer), &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
-      if (!accepted) {
-        if (errno == EAGAIN || errno == ECONNABORTED) return true;
-        pause_.after(50ms, [this] { watch(); });  // Out of descriptors: clients wait in the backlog.
-        return false;
-      }
+      if (!accepted) return errno == EAGAIN || errno == ECONNABORTED || pause();
       const auto connection = std::make_shared<Connection>(site_, std::move(accepted));
       if (owners_.find(peer, address_) != user_) {
         connection->refuse(403, "Forbidden", "this port belongs to another user");
@@ -198,6 +203,8 @@ class Listener::State {
   std::shared_ptr<Site> site_;
   Descriptor socket_ = new_socket();
   sockaddr_in address_{};
+  // A crowd of clients must leave the program descriptors for its own work.
+  std::size_t most_connections_ = sysconf(_SC_OPEN_MAX) / 4 * 3;
   uid_t user_ = geteuid();
   SocketOwners owners_;
   std::optional<ReadWatch> watch_;

@@ -62,7 +62,8 @@ std::size_t Stream::send_now(std::string_view first, std::string_view second) {
   msghdr message{};
   message.msg_iov = parts.data();
   message.msg_iovlen = parts.size();
-  const ssize_t sent = sendmsg(socket_.native_handle(), &message, MSG_NOSIGNAL);
+  const ssize_t sent =
+      sendmsg(socket_.native_handle(), &message, MSG_NOSIGNAL | (close_follows_ ? MSG_MORE : 0));
   if (sent >= 0) return sent;
   return errno == EAGAIN ? 0 : first.size() + second.size();
 }

@@ -42,6 +42,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   /// Sends what the kernel takes now, which nearly always is all, and copies the rest for later.
   /// A broken connection is left for the reading side to report.
   void write(std::string_view head, std::string_view body = {});
+  /// Says that `close` follows what is still to be written, so that both can leave in one packet.
+  void close_follows() { close_follows_ = true; }
   bool draining() const { return !backlog_.empty(); }
   /// Call it when a message has come in part. A peer that uses Nagle's algorithm holds the rest back
   /// until it has our acknowledgement, which the kernel would delay by 40 ms.
@@ -58,6 +60,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::string_view unread_;
   bool reading_ = false;
   bool input_was_filled_ = false;
+  bool close_follows_ = false;
   std::string backlog_;
   std::size_t backlog_sent_ = 0;
 };

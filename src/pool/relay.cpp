@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <limits>
+#include <span>
 
 #include "core/error.hpp"
 #include "core/process.hpp"
@@ -149,11 +150,24 @@ void Relay::on_answer(SlotId slot, http::Answer& answer) {
     server.recheck();
     return advance(now);
   }
-  const dispatch::Assignment done = dispatcher_.on_answer(slot);
   server.on_work_done();
-  http::Response& response = readable_response(answer, server);
-  advance(now);  // The server gets its next job before the client gets its reply.
-  finish(done.request, {response, slot, done.started, now});
+  if (answered_count_ == 0) loop_.post([this] { deliver_answers(); });
+  if (answered_count_ == answered_.size()) answered_.emplace_back();
+  Answered& answered = answered_[answered_count_++];
+  answered.assignment = dispatcher_.on_answer(slot);
+  answered.finished = now;
+  std::swap(answered.response, readable_response(answer, server));
+  advance(now);
+}
+
+/// Every server that has answered gets its next job before any client gets its reply. That shortens the
+/// idle gaps, and the peers, who get their messages in bursts, must be woken less often.
+void Relay::deliver_answers() {
+  for (auto& [assignment, finished, response] :
+       std::span(answered_).first(std::exchange(answered_count_, 0))) {
+    finish(assignment.request, {response, assignment.slot, assignment.started, finished});
+    http::recycle(response.body);
+  }
 }
 
 void Relay::lose(SlotId slot, bool delivered, const std::string& why) {

@@ -53,6 +53,11 @@ class Relay {
     std::size_t server;
     std::unique_ptr<http::Client> client;
   };
+  struct Answered {
+    dispatch::Assignment assignment;
+    TimePoint finished;
+    http::Response response;
+  };
 
   void add_server(Launcher launcher);
   void add_slot(std::size_t server);
@@ -63,6 +68,7 @@ class Relay {
   void advance(TimePoint now);
   void send(http::Client& client, Ticket ticket, http::Client::Callback done);
   void on_answer(dispatch::SlotId slot, http::Answer& answer);
+  void deliver_answers();
   void lose(dispatch::SlotId slot, bool delivered, const std::string& why);
   void ask_aside();
   void finish(Ticket ticket, Reply reply);
@@ -74,6 +80,8 @@ class Relay {
   std::unordered_map<Ticket, Job> jobs_;
   std::vector<Server> servers_;
   std::vector<Slot> slots_;
+  std::vector<Answered> answered_;  // Entries past the count are kept for their buffers.
+  std::size_t answered_count_ = 0;
   std::atomic<std::size_t> slot_count_ = 0;
   std::atomic<Ticket> next_ticket_ = 0;
   bool starting_ = false;

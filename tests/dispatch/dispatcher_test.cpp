@@ -61,7 +61,8 @@ TEST(Dispatcher, PoisonousRequestCostsOnlyThreeSlots) {
 TEST(Dispatcher, SlotsThatNeverGotTheRequestCostItNoAttempt) {
   Dispatcher dispatcher = with_slots(10);
   dispatcher.enqueue(7, 0, at(0s));
-  while (const auto next = dispatcher.assign_next(at(0s))) EXPECT_FALSE(dispatcher.on_slot_down(next->slot, false));
+  while (const auto next = dispatcher.assign_next(at(0s)))
+    EXPECT_FALSE(dispatcher.on_slot_down(next->slot, false));
   EXPECT_THAT(dispatcher.take_waiting(), ElementsAre(7));
 }
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from balancing import DOUBLED, SERVER, reply_to, wait_for
+from balancing import DOUBLED, SERVER, Service, reply_to, wait_for
+from conftest import PROGRAM
 
 
 def living(pids):
@@ -71,6 +72,20 @@ def test_an_idle_server_that_dies_is_replaced(balance):
     assert pool.evaluate() == DOUBLED
 
 
+def test_more_clients_than_open_files_wait_their_turn(tmp_path):
+    command = ["sh", "-c", 'ulimit -n 100 && exec "$@"', "sh", PROGRAM, "balance", "--port=0", "--servers=1"]
+    pool = Service([*command, "--", *SERVER, "--close"], tmp_path)
+    try:
+        pool.wait_until_ready()
+        waiting = [pool.begin(until="go") for _ in range(200)]
+        (tmp_path / "go").touch()
+        assert [reply_to(connection) for connection in waiting] == [DOUBLED] * 200
+        assert len(pool.events("listen")) == 1
+    finally:
+        pool.process.terminate()
+        pool.process.wait(timeout=30)
+
+
 def test_work_moves_on_when_a_url_dies(balance, tmp_path):
     first, second = (balance("--servers", 1, "--", *SERVER) for _ in range(2))
     pool = balance("--url", first.url, "--url", second.url)
@@ -82,6 +97,7 @@ def test_work_moves_on_when_a_url_dies(balance, tmp_path):
     assert [reply_to(connection) for connection in waiting] == [DOUBLED] * 2
 
 
+@pytest.mark.long
 def test_requests_fail_when_no_server_comes_back_and_succeed_once_one_does(balance, tmp_path):
     script = f"test -e broken && echo disk full && exit 1; exec {shlex.join(SERVER)}"
     pool = balance("--servers", 1, "--", "sh", "-c", script)

@@ -70,7 +70,8 @@ TEST(Parser, ClosingEndsAReplyOnlyIfItStatedNoLength) {
   for (const bool stated : {false, true}) {
     Response response;
     Parser parser(response);
-    const std::string text = fmt::format("HTTP/1.0 500 Oops\r\n{}\r\nabc", stated ? "Content-Length: 9\r\n" : "");
+    const std::string text =
+        fmt::format("HTTP/1.0 500 Oops\r\n{}\r\nabc", stated ? "Content-Length: 9\r\n" : "");
     EXPECT_EQ(feed_in_pieces(parser, text, [] { return 5; }), Progress::incomplete);
     EXPECT_EQ(parser.finish(), !stated);
     EXPECT_EQ(response.status, 500);

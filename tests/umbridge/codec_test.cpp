@@ -54,11 +54,12 @@ TEST(Codec, EveryRequestAndResultSurvivesARoundTrip) {
 }
 
 TEST(Codec, UsesTheProtocolsKeys) {
-  EXPECT_EQ(encode_request({.model = "m",
-                            .inputs = {{1}},
-                            .operation = Operation::apply_hessian,
-                            .derivative = {0, 1, 2, {3}, {4}}}),
-            R"({"name":"m","config":{},"input":[[1.0]],"outWrt":0,"inWrt1":1,"inWrt2":2,"sens":[3.0],"vec":[4.0]})");
+  EXPECT_EQ(
+      encode_request({.model = "m",
+                      .inputs = {{1}},
+                      .operation = Operation::apply_hessian,
+                      .derivative = {0, 1, 2, {3}, {4}}}),
+      R"({"name":"m","config":{},"input":[[1.0]],"outWrt":0,"inWrt1":1,"inWrt2":2,"sens":[3.0],"vec":[4.0]})");
 }
 
 TEST(Codec, ReadsTheHabitsOfMatlabRAndCpp) {
@@ -68,7 +69,8 @@ TEST(Codec, ReadsTheHabitsOfMatlabRAndCpp) {
               ElementsAre(IsNan(), IsNan(), -INFINITY));
   EXPECT_EQ(evaluation(R"({"name":"m","input":[],"config":[]})").config.dump(), "{}");
   EXPECT_EQ(evaluation(R"({"name":"m","input":[],"config":null})").config.dump(), "{}");
-  EXPECT_THAT([] { evaluation(R"({"name":"m","input":[["1"]]})"); }, refuses_with("input: expected a number"));
+  EXPECT_THAT([] { evaluation(R"({"name":"m","input":[["1"]]})"); },
+              refuses_with("input: expected a number"));
 }
 
 TEST(Codec, NanInAnySpellingIsNan) {
