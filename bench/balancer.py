@@ -57,7 +57,8 @@ class Figures(NamedTuple):
 def free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
         held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in held]
+        ports = [each.getsockname()[1] for each in held]
+    return ports
 
 
 def start(stack: ExitStack, command: list[str], port: int) -> Proxy:
@@ -95,7 +96,7 @@ def load(proxy: Proxy, script: Path, clients: int, keep: bool) -> Figures:
 
 def compare(proxies: dict[str, Proxy], script: Path, clients: int, keep: bool, rounds: int) -> None:
     runs = [[load(proxy, script, clients, keep) for proxy in proxies.values()] for _ in range(rounds)]
-    medians = [Figures(*map(statistics.median, zip(*own))) for own in zip(*runs)]
+    medians = [Figures(*(statistics.median(column) for column in zip(*own))) for own in zip(*runs)]
     print(f"{clients} client(s), {'kept' if keep else 'new'} connections")
     for name, figures in zip(proxies, medians):
         print(f"  {name:8}{figures.per_second:8.0f} requests/s   round trip {figures.median_us:5.0f} us"

@@ -48,7 +48,7 @@ struct Timer::State {
 
 Timer::Timer(Loop& loop) : state_(std::make_shared<State>(loop)) {}
 
-Timer::~Timer() {
+Timer::~Timer() {  // NOLINT(bugprone-exception-escape): cancelling a timer cannot fail.
   cancel();
 }
 

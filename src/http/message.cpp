@@ -13,6 +13,7 @@ void Headers::add(std::string_view name, std::string_view value) {
 std::optional<std::string_view> Headers::find(std::string_view name) const {
   for (std::string_view rest = lines_; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\r'));
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size bounds both.
     if (line.find(':') == name.size() && strncasecmp(line.data(), name.data(), name.size()) == 0) {
       return line.substr(name.size() + 2);
     }

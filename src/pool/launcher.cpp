@@ -13,6 +13,7 @@ std::vector<Launcher> launchers_for(http::Loop& loop, const PoolOptions& options
     throw InputError("a pool needs from 1 to {} servers, not {}", max_servers, total);
   }
   std::vector<Launcher> launchers;
+  launchers.reserve(local + options.urls.size());
   const auto site = std::make_shared<LocalSite>(loop, options);
   for (std::size_t i = 0; i < local; ++i) {
     launchers.push_back({fmt::format("server {}", i), options.start_timeout,

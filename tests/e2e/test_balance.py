@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from balancing import DOUBLED, SERVER, evaluation, reply_to
-from conftest import PROGRAM
+from conftest import PROGRAM, ROOT
 
 
 def test_eval_splits_its_numbers_over_the_inputs(balance, shoal):
@@ -19,6 +19,16 @@ def test_eval_splits_its_numbers_over_the_inputs(balance, shoal):
     assert "is no number" in shoal("eval", url, "double", 1, 2, "3x", status=2).stderr
     assert "no such model" in shoal("eval", url, "triple", 1, status=2).stderr
     assert "ZeroDivision" in shoal("eval", url, "double", 1, 2, 3, "--config", '{"raise":1}', status=1).stderr
+
+
+def test_shoals_own_server_gives_the_same_answer_alone_and_behind_the_balancer(service, balance, shoal):
+    serve = ["tsunami", "serve", ROOT / "examples" / "tohoku" / "scenario.toml"]
+    point = ["forward", "-20e3", "15e3", "--config", '{"level": 0}']
+    alone = json.loads(shoal("eval", service(*serve, "--port", 0).url, *point).stdout)
+    pool = balance("--servers", 2, "--", "shoal", *serve)
+    assert json.loads(shoal("eval", pool.url, *point).stdout) == alone
+    assert len(alone[0]) == 4 and min(alone[0]) > 0
+    assert "level" in shoal("eval", pool.url, "forward", 0, 0, "--config", '{"level": 99}', status=2).stderr
 
 
 def test_a_server_gets_its_arguments_threads_and_this_very_shoal(balance):
