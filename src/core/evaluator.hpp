@@ -44,6 +44,7 @@ struct Outcome {
   std::size_t worker = 0;                                ///< The slot that did the work, from 0.
   TimePoint started;
   TimePoint finished;
+  bool reused = false;  ///< Taken from a log: of the worker and the times, only the duration holds.
 };
 
 struct ModelShape {
@@ -64,7 +65,7 @@ class Evaluator {
   virtual ModelShape shape(const std::string& model, const Json& config) = 0;
   /// How many requests can run at once.
   virtual std::size_t slots() const = 0;
-  /// Calls `done` once, on a thread of the evaluator's, which `done` must not hold up.
+  /// Calls `done` once, on any thread and perhaps before it returns. `done` must not block.
   virtual Ticket submit(Request request, Callback done) = 0;
   /// Drops a request that still waits, with its callback. One that has started runs to its end.
   virtual void cancel(Ticket ticket) = 0;

@@ -2,15 +2,11 @@
 
 #include <cstddef>
 #include <string>
-#include <vector>
 
 #include "core/json.hpp"
+#include "core/vectors.hpp"
 
 namespace shoal {
-
-using Vector = std::vector<double>;
-using Vectors = std::vector<Vector>;
-using Sizes = std::vector<std::size_t>;
 
 enum class Operation { evaluate, gradient, apply_jacobian, apply_hessian };
 
