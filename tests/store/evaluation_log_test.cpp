@@ -1,0 +1,76 @@
+#include "store/evaluation_log.hpp"
+
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "support/fixtures.hpp"
+
+namespace shoal::store {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+TEST(EvaluationLog, KeepsEveryBitOfItsSolvesWhenReopened) {
+  const testing::TemporaryFolder folder;
+  const Vectors inputs{{0.1 + 0.2, 5e-324}, {}, {-1e308}};
+  const std::uint64_t seed = std::numeric_limits<std::uint64_t>::max();
+  {
+    EvaluationLog log(folder.path() / "log");
+    EXPECT_FALSE(log.has_solves());
+    const auto model = log.add_model("it's");
+    for (int i = 0; i < 1000; ++i)
+      log.append(model, {inputs, seed, {{std::nan(""), -INFINITY, i / 3.0}}, 2.5});
+    log.append(log.add_model("another"), {});
+  }
+  EvaluationLog log(folder.path() / "log");
+  const std::vector<LoggedSolve> solves = log.solves(log.find_model("it's").value());
+  ASSERT_EQ(solves.size(), 1000);
+  EXPECT_EQ(solves[7].inputs, inputs);
+  EXPECT_EQ(solves[7].seed, seed);
+  EXPECT_THAT(solves[7].outputs[0], ::testing::ElementsAre(::testing::IsNan(), -INFINITY, 7 / 3.0));
+  EXPECT_EQ(solves[7].seconds, 2.5);
+}
+
+TEST(EvaluationLog, FindsTheLatestModelOfAnIdentity) {
+  const testing::TemporaryFolder folder;
+  EvaluationLog log(folder.path() / "log");
+  EXPECT_FALSE(log.find_model("model"));
+  log.add_model("model");
+  const auto latest = log.add_model("model");
+  EXPECT_EQ(log.find_model("model"), latest);
+}
+
+TEST(EvaluationLog, HasOneOwnerAtATime) {
+  const testing::TemporaryFolder folder;
+  const EvaluationLog first(folder.path() / "log");
+  EXPECT_THAT([&] { EvaluationLog(folder.path() / "log"); },
+              ThrowsMessage<Error>(HasSubstr("in use by another")));
+}
+
+TEST(EvaluationLog, LeavesAFileThatIsNoDatabaseAlone) {
+  const testing::TemporaryFolder folder;
+  const std::string notes(5000, 'x');
+  const auto file = folder.write("log", notes);
+  EXPECT_THAT([&] { EvaluationLog{file}; }, ThrowsMessage<Error>(HasSubstr("not a database")));
+  EXPECT_EQ(read_file(file, 1 << 20), notes);
+}
+
+TEST(Database, MigratesOldFilesAndRefusesNewerOnes) {
+  const testing::TemporaryFolder folder;
+  const auto file = folder.path() / "data";
+  const std::array formats{"CREATE TABLE t (a); INSERT INTO t VALUES (1)", "ALTER TABLE t ADD b DEFAULT 2"};
+  const auto first_format = std::span(formats).first(1);
+  Database(file, first_format).execute("INSERT INTO t VALUES (10)");
+  {
+    Database database(file, formats);
+    Statement sum = database.prepare("SELECT sum(a + b) FROM t");
+    ASSERT_TRUE(sum.step());
+    EXPECT_EQ(sum.integer(0), 15);
+  }
+  EXPECT_THAT([&] { Database(file, first_format); }, testing::refuses_with("has format 2"));
+}
+
+}  // namespace
+}  // namespace shoal::store
