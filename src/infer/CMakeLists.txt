@@ -1,0 +1,5 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(Boost 1.81 REQUIRED CONFIG)
+
+shoal_folder(shoal_core shoal_surrogate)
+target_link_libraries(shoal_infer PRIVATE Eigen3::Eigen Boost::headers)

@@ -1,0 +1,183 @@
+#include "infer/sampler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "infer/warm_up.hpp"
+
+namespace shoal::infer {
+namespace {
+
+constexpr std::size_t kept_states = 4000;
+constexpr std::size_t shortest_block = 10;
+constexpr std::size_t stuck_after_steps = 200;
+constexpr std::size_t patience_per_parameter = 2000;
+constexpr double tolerated_failures = 0.01;
+
+/// Runs warmed-up chains in blocks, and decides between blocks whether to go on.
+class Sampling {
+ public:
+  Sampling(const Problem& problem, const SamplerOptions& options, const Plan& plan, Solves& solves,
+           Ensemble& ensemble)
+      : options_(options),
+        plan_(plan),
+        progress_(solves.progress()),
+        ensemble_(ensemble),
+        after_warm_up_(progress_.levels.back()),
+        draws_(problem.prior.size(), Vectors(options.chains)) {}
+
+  void run() {
+    ensemble_.clear_records(kept_states);
+    if (!options_.failure_is_rejection) ensemble_.stop_on_error();
+    while (const std::size_t steps = next_block()) {
+      progress_.total = static_cast<double>(options_.chains * std::max(forecast(), count() + steps));
+      ensemble_.run(steps, [this](std::size_t chain, const State& state) {
+        for (std::size_t i = 0; i < draws_.size(); ++i) draws_[i][chain].push_back(state.x[i]);
+      });
+      measure();
+    }
+  }
+
+  void conclude(Result& result) {
+    result.converged = has_mixed() && !is_stuck() && !fails_too_often();
+    add_notes(result.notes);
+    for (const Vectors& chains : draws_) result.parameters.push_back(diagnose(chains));
+    result.draws = std::move(draws_);
+    for (const LevelTally& tally : progress_.levels) result.levels.push_back({.tally = tally});
+    const Target& target = ensemble_.target();
+    for (const Chain& chain : ensemble_.chains()) {
+      for (std::size_t stage = 0; stage <= target.top(); ++stage) {
+        for (const State& state : chain.records()[stage].states.items()) {
+          result.levels[target.stages[stage].level].states.push_back(state.x);
+          if (stage == target.top()) result.outputs.push_back(state.outputs);
+        }
+      }
+    }
+  }
+
+ private:
+  std::size_t count() const { return draws_[0][0].size(); }
+  bool has_mixed() const { return progress_.ess >= wanted_ess && progress_.r_hat <= wanted_r_hat; }
+
+  /// A chain stands still, or the chains have long crept about without meeting.
+  bool is_stuck() const {
+    const bool apart = count() >= patience_per_parameter * draws_.size() &&
+                       progress_.ess < 2.5 * static_cast<double>(options_.chains);
+    return apart || std::ranges::any_of(ensemble_.chains(), [this](const Chain& chain) {
+             return chain.steps_since_move() >= std::max(stuck_after_steps, count() / 4);
+           });
+  }
+
+  std::size_t failures() const { return progress_.levels.back().failures - after_warm_up_.failures; }
+  std::size_t solves() const { return progress_.levels.back().evaluations - after_warm_up_.evaluations; }
+  bool fails_too_often() const {
+    return !options_.failure_is_rejection &&
+           static_cast<double>(failures()) > tolerated_failures * static_cast<double>(solves());
+  }
+
+  std::size_t affordable_steps() const {
+    return (plan_.max_solves - std::min(plan_.max_solves, progress_.levels.back().evaluations)) /
+           options_.chains;
+  }
+
+  /// How many draws a chain is likely to need in all. R-hat's excess over 1 falls like 1 / draws.
+  std::size_t forecast() const {
+    if (options_.draws) return *options_.draws;
+    const double least = wanted_ess / static_cast<double>(options_.chains);
+    const double growth = std::max(wanted_ess / progress_.ess, (progress_.r_hat - 1) / (wanted_r_hat - 1));
+    const double wanted =
+        std::isfinite(growth) ? std::max(least, growth * static_cast<double>(count())) : least;
+    return static_cast<std::size_t>(std::min(wanted, static_cast<double>(count() + affordable_steps())));
+  }
+
+  /// Blocks shrink as the end comes near: tests stay cheap, and few solves are spent past convergence.
+  std::size_t next_block() const {
+    if (count() == 0)
+      return std::clamp<std::size_t>(std::min(affordable_steps(), plan_.max_draws), 1, shortest_block);
+    // An estimate of more effective draws than there are draws is luck, and no reason to stop.
+    const bool enough = has_mixed() && static_cast<double>(count() * options_.chains) >= wanted_ess;
+    if (!options_.draws && (enough || is_stuck())) return 0;
+    const std::size_t missing = forecast() - std::min(forecast(), count());
+    const std::size_t block =
+        std::max({shortest_block, count() / 20, std::min(options_.draws ? missing : missing / 4, count())});
+    return std::min({block, affordable_steps(), plan_.max_draws - count()});
+  }
+
+  void measure() {
+    progress_.ess = infinity;
+    progress_.r_hat = 0;
+    for (const Vectors& chains : draws_) {
+      const Mixing mixing = measure_mixing(chains);
+      // NaN is the worst value of all.
+      if (std::isnan(mixing.ess_bulk) || mixing.ess_bulk < progress_.ess) progress_.ess = mixing.ess_bulk;
+      if (std::isnan(mixing.r_hat) || mixing.r_hat > progress_.r_hat) progress_.r_hat = mixing.r_hat;
+    }
+    for (std::size_t stage = 0; stage <= ensemble_.target().top(); ++stage) {
+      LevelTally& tally = progress_.levels[ensemble_.target().stages[stage].level];
+      tally.steps = tally.moves = 0;
+      for (const Chain& chain : ensemble_.chains()) {
+        tally.steps += chain.records()[stage].steps;
+        tally.moves += chain.records()[stage].moves;
+      }
+    }
+  }
+
+  void add_notes(std::vector<std::string>& notes) const {
+    if (is_stuck()) {
+      notes.push_back(
+          fmt::format("Not converged: the chains are stuck, standing still or far apart. {}",
+                      progress_.levels.size() == 1  ? "The posterior may have several modes, or the model "
+                                                      "noise. Try a longer warmup, or a surrogate as level 0."
+                      : plan_.correction_rounds > 0 ? "The coarser levels mislead the finest even when "
+                                                      "corrected: try better ones, or the finest alone."
+                                                    : "The coarser levels mislead the finest: learn the "
+                                                      "correction, or raise their variance_scale."));
+    } else if (!has_mixed()) {
+      notes.push_back(fmt::format(
+          "Not converged: the worst parameter has R-hat {:.3f} (wanted: at most {}) and bulk ESS {:.0f} "
+          "(wanted: at "
+          "least {}). Raise or remove {} to go on; no finished solve is repeated.",
+          progress_.r_hat, wanted_r_hat, progress_.ess, wanted_ess,
+          count() == options_.draws ? "draws" : fmt::format("max_solves, now {},", plan_.max_solves)));
+    }
+    if (fails_too_often()) {
+      notes.push_back(fmt::format(
+          "Not converged: {} of {} finest solves after warm-up returned a number that is not finite, which "
+          "cuts the "
+          "posterior. If those parameters are impossible, set on_failure = \"reject\" under [sampler].",
+          failures(), solves()));
+    }
+    for (std::size_t level = 0; level < progress_.levels.size(); ++level) {
+      if (const LevelTally& tally = progress_.levels[level]; tally.failures > 0) {
+        notes.push_back(fmt::format("{} of {} solves failed on level {}; for example, {}.", tally.failures,
+                                    tally.evaluations, level, tally.last_failure));
+      }
+    }
+  }
+
+  const SamplerOptions& options_;
+  const Plan& plan_;
+  Progress& progress_;
+  Ensemble& ensemble_;
+  LevelTally after_warm_up_;  // Of the finest level.
+  std::vector<Vectors> draws_;
+};
+
+}  // namespace
+
+Result sample(const Problem& problem, const SamplerOptions& options, Observer& observer) {
+  const Plan plan(problem, options);
+  Solves solves(problem, observer);
+  Result result;
+  const std::unique_ptr<Ensemble> ensemble = warm_up(problem, options, plan, solves, result.notes);
+
+  solves.begin_phase("sampling", 0);
+  Sampling sampling(problem, options, plan, solves, *ensemble);
+  sampling.run();
+  sampling.conclude(result);
+  return result;
+}
+
+}  // namespace shoal::infer

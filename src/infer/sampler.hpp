@@ -1,0 +1,30 @@
+#pragma once
+
+#include "infer/diagnostics.hpp"
+#include "infer/problem.hpp"
+#include "infer/progress.hpp"
+
+namespace shoal::infer {
+
+struct LevelResult {
+  LevelTally tally;
+  /// An even sample of the level's states after warm-up; empty if the level was skipped. On a coarser
+  /// level these are proposals, and follow neither its own posterior nor the finest's.
+  Vectors states;
+};
+
+struct Result {
+  bool converged = false;
+  std::vector<std::string> notes;  ///< Sentences for the user.
+  std::vector<Vectors> draws;      ///< By parameter, chain and draw.
+  std::vector<Diagnostics> parameters;
+  std::vector<LevelResult> levels;
+  Vectors outputs;  ///< Of the finest model, at each of its level's `states`.
+
+  std::size_t draws_per_chain() const { return draws[0][0].size(); }
+};
+
+/// Samples the posterior of the finest level. The draws depend on the problem and the options alone.
+Result sample(const Problem& problem, const SamplerOptions& options, Observer& observer);
+
+}  // namespace shoal::infer
