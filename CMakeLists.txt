@@ -32,6 +32,9 @@ include(cmake/embed.cmake)
 
 # Lowest floor first; see docs/architecture.md.
 add_subdirectory(src/core)
+add_subdirectory(src/store)
+add_subdirectory(src/surrogate)
+add_subdirectory(src/infer)
 add_subdirectory(src/http)
 add_subdirectory(src/dispatch)
 add_subdirectory(src/hyperbolic)
@@ -40,6 +43,7 @@ add_subdirectory(src/tsunami)
 add_subdirectory(src/pool)
 
 add_subdirectory(web)
+add_subdirectory(src/study)
 add_subdirectory(src/cli)
 
 if(SHOAL_TESTS)

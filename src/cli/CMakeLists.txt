@@ -9,7 +9,13 @@ set_source_files_properties(command.cpp PROPERTIES
 target_link_libraries(shoal PRIVATE
   shoal_core
   shoal_pool
+  shoal_study
   shoal_tsunami
-
   CLI11::CLI11)
+
+file(GLOB examples CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/examples/*/*.toml ${PROJECT_SOURCE_DIR}/examples/*/*.csv ${PROJECT_SOURCE_DIR}/examples/*/*.nc
+  ${PROJECT_SOURCE_DIR}/examples/*/*.md ${PROJECT_SOURCE_DIR}/examples/*/*.py)
+shoal_embed(shoal examples ${PROJECT_SOURCE_DIR}/examples ${examples})
+
 install(TARGETS shoal)

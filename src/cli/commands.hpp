@@ -6,6 +6,9 @@
 namespace shoal::cli {
 
 void add_balance(Command program);
+void add_check(Command program);
+void add_example(Command program);
+void add_infer(Command program);
 void add_eval(Command program);
 void add_tsunami(Command program);
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "study/problem_file.hpp"
+
+namespace shoal::study {
+
+/// The running servers of a problem file. Levels with the same command or URLs share a pool.
+class Models {
+ public:
+  /// Starts the servers, and checks that every level's sizes fit the parameters and the data.
+  explicit Models(const ProblemFile& file);
+
+  const infer::Problem& problem() const { return problem_; }
+
+ private:
+  std::vector<std::unique_ptr<Evaluator>> pools_;
+  infer::Problem problem_;
+};
+
+}  // namespace shoal::study

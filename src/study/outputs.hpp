@@ -1,0 +1,21 @@
+#pragma once
+
+#include "infer/sampler.hpp"
+#include "study/problem_file.hpp"
+#include "study/timeline.hpp"
+
+// The files that an inference study writes. Their JSON is described in web/src/data.ts.
+namespace shoal::study {
+
+struct Findings {
+  const ProblemFile& file;
+  const infer::Result& result;
+  const Timeline& timeline;
+  double wall_seconds;
+};
+
+Json summary(const Findings& findings);
+std::string draws_csv(const Findings& findings);
+std::string report_html(const Findings& findings);
+
+}  // namespace shoal::study

@@ -1,0 +1,191 @@
+#include "study/problem_file.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/settings.hpp"
+#include "infer/plan.hpp"
+#include "study/statistics_tables.hpp"
+#include "surrogate/gaussian_process.hpp"
+
+namespace shoal::study {
+namespace {
+
+constexpr std::size_t max_levels = 16;
+constexpr std::size_t max_steps = 100'000'000;
+
+struct ModelEntry {
+  Servers servers;
+  std::string name = "forward";
+  Json config = Json::Object{};
+  std::optional<std::string> fingerprint;
+};
+
+std::optional<std::size_t> optional_count(const Settings& table, std::string_view key, std::size_t least,
+                                          std::size_t most) {
+  if (!table.has(key)) return std::nullopt;
+  return table.count(key, least, most);
+}
+
+/// The table's config goes over the one so far, key by key.
+void add_config(const Settings& table, ModelEntry& model) {
+  if (!table.has("config")) return;
+  table.table("config");
+  const Json own = table.value("config");
+  Json::Object merged = model.config.object();
+  std::erase_if(merged, [&](const auto& member) { return own.find(member.first) != nullptr; });
+  std::ranges::copy(own.object(), std::back_inserter(merged));
+  model.config = std::move(merged);
+}
+
+/// What the table does not say stays as in `model`.
+ModelEntry read_model(const Settings& table, ModelEntry model) {
+  if (table.has("serve") && table.has("url")) table.fail("url", "give either serve or url, not both");
+  if (table.has("serve")) model.servers = {.command = table.text("serve")};
+  if (table.has("url")) {
+    model.servers = {.urls =
+                         table.value("url").is_array() ? table.texts("url") : std::vector{table.text("url")}};
+  }
+  if (table.has("name")) model.name = table.text("name");
+  if (table.has("fingerprint")) model.fingerprint = table.text("fingerprint");
+  add_config(table, model);
+  return model;
+}
+
+infer::Surrogate read_surrogate(const Settings& level, const std::vector<Settings>& levels) {
+  for (const char* key : {"config", "model"}) {
+    if (level.has(key))
+      level.fail(key, "a surrogate level has no model of its own; put this on the level that it learns from");
+  }
+  const Settings table = level.table("surrogate");
+  table.allow_only({"of", "points"});
+  infer::Surrogate surrogate{.of = table.count("of", 0, levels.size() - 1)};
+  if (levels[surrogate.of].has("surrogate")) {
+    table.fail("of", fmt::format("level {} is itself a surrogate; levels count from 0", surrogate.of));
+  }
+  if (table.has("points"))
+    surrogate.points = table.count("points", 4, surrogate::GaussianProcess::max_points);
+  return surrogate;
+}
+
+void add_level(ProblemFile& file, const ModelEntry& model, const Settings& table) {
+  if (model.servers == Servers{})
+    table.fail({}, "the model needs serve = \"command\" or url = \"http://...\"");
+  file.problem.levels.push_back({.source = infer::Solved{.model = model.name, .config = model.config}});
+  file.levels.push_back(
+      {.servers = model.servers,
+       .fingerprint = model.fingerprint,
+       .description = model.config.object().empty() ? model.name : model.name + ' ' + model.config.dump(),
+       .where = table.where()});
+}
+
+void add_level(ProblemFile& file, const infer::Surrogate& surrogate, const Settings& table) {
+  file.problem.levels.push_back({.source = surrogate});
+  file.levels.push_back(
+      {.description = fmt::format("surrogate of level {} ({} points)", surrogate.of, surrogate.points),
+       .where = table.where()});
+}
+
+ModelEntry read_level_model(const Settings& level, ModelEntry model) {
+  if (level.has("model")) {
+    level.table("model").allow_only({"serve", "url", "name", "config", "fingerprint"});
+    model = read_model(level.table("model"), model);
+  }
+  add_config(level, model);
+  return model;
+}
+
+void read_levels(const Settings& root, ProblemFile& file) {
+  const ModelEntry base = read_model(root.table("model"), {});
+  const std::vector<Settings> tables = root.tables("level");
+  if (tables.empty()) return add_level(file, base, root.table("model"));
+  if (tables.size() > max_levels)
+    root.fail("level", fmt::format("there may be at most {} levels", max_levels));
+
+  for (const Settings& table : tables) {
+    table.allow_only({"config", "surrogate", "model", "variance_scale", "subchain"});
+    if (table.has("surrogate")) {
+      add_level(file, read_surrogate(table, tables), table);
+    } else {
+      add_level(file, read_level_model(table, base), table);
+    }
+    infer::Level& level = file.problem.levels.back();
+    if (table.has("variance_scale")) level.variance_scale = table.positive("variance_scale");
+    level.subchain = optional_count(table, "subchain", 1, 1'000'000);
+  }
+  const Settings& finest = tables.back();
+  if (finest.has("surrogate"))
+    finest.fail("surrogate",
+                "the last level defines the answer and cannot be a surrogate; list the coarsest first");
+  if (finest.has("subchain"))
+    finest.fail("subchain", "the last level runs no subchains; set this on the coarser level that does");
+}
+
+PoolEntry read_pool(const Settings& table) {
+  table.allow_only({"servers", "threads", "scheduler"});
+  if (table.has("scheduler")) table.choice("scheduler", {"local"});
+  return {.servers = optional_count(table, "servers", 1, 4096),
+          .threads = optional_count(table, "threads", 1, 4096)};
+}
+
+infer::SamplerOptions read_sampler(const Settings& table) {
+  table.allow_only({"chains", "draws", "warmup", "proposal", "correction", "max_solves", "on_failure"});
+  infer::SamplerOptions options{.draws = optional_count(table, "draws", 4, max_steps),
+                                .warmup = optional_count(table, "warmup", 0, max_steps),
+                                .max_solves = optional_count(table, "max_solves", 1, 1'000'000'000'000)};
+  if (table.has("chains")) options.chains = table.count("chains", 1, 1024);
+  if (table.has("proposal")) table.choice("proposal", {"random_walk"});
+  if (table.has("correction"))
+    options.learn_correction = table.choice("correction", {"learned", "none"}) == "learned";
+  if (table.has("on_failure"))
+    options.failure_is_rejection = table.choice("on_failure", {"stop", "reject"}) == "reject";
+  return options;
+}
+
+infer::Likelihood read_likelihood(const Settings& root) {
+  const Settings model = root.table("model");
+  if (!model.has("returns") || model.choice("returns", {"outputs", "log_likelihood"}) == "outputs") {
+    return read_data(root.table("data"));
+  }
+  if (root.has("data")) root.fail("data", "a model that returns a log-likelihood takes no [data]");
+  return {};
+}
+
+std::vector<std::string> read_output_names(const Settings& model, const infer::Likelihood& likelihood) {
+  std::vector<std::string> names;
+  if (model.has("outputs")) {
+    names = model.texts("outputs");
+    if (names.size() != likelihood.outputs()) {
+      model.fail("outputs", fmt::format("has {} names for {} values", names.size(), likelihood.outputs()));
+    }
+  }
+  while (names.size() < likelihood.outputs()) {
+    names.push_back(likelihood.has_data() ? fmt::format("output {}", names.size()) : "log-likelihood");
+  }
+  return names;
+}
+
+}  // namespace
+
+ProblemFile ProblemFile::read(const std::filesystem::path& path) {
+  const Settings root = Settings::load(path);
+  root.allow_only({"parameters", "model", "pool", "data", "level", "sampler"});
+  const Settings model = root.table("model");
+  model.allow_only({"serve", "url", "name", "config", "fingerprint", "returns", "outputs"});
+
+  ProblemFile file{.path = std::filesystem::absolute(path).lexically_normal()};
+  std::tie(file.parameter_names, file.problem.prior) = read_parameters(root.table("parameters"));
+  file.problem.likelihood = read_likelihood(root);
+  file.output_names = read_output_names(model, file.problem.likelihood);
+  read_levels(root, file);
+  if (root.has("pool")) file.pool = read_pool(root.table("pool"));
+  if (root.has("sampler")) file.sampler = read_sampler(root.table("sampler"));
+  try {
+    infer::Plan(file.problem, file.sampler);
+  } catch (const InputError& error) {
+    root.fail("sampler", error.what());
+  }
+  return file;
+}
+
+}  // namespace shoal::study

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+
+#include "infer/problem.hpp"
+
+namespace shoal::study {
+
+/// Where a model's servers come from: a shell command, or else URLs.
+struct Servers {
+  std::string command;
+  std::vector<std::string> urls;
+
+  bool operator==(const Servers&) const = default;
+};
+
+/// What a problem file says of a level, beyond what the sampler needs.
+struct LevelEntry {
+  Servers servers;  ///< Empty for a surrogate.
+  std::optional<std::string> fingerprint;
+  std::string description;
+  std::string where;  ///< "file:line", for messages.
+};
+
+struct PoolEntry {
+  std::optional<std::size_t> servers;
+  std::optional<std::size_t> threads;
+};
+
+/// A problem file, checked as far as it can be without asking the model.
+struct ProblemFile {
+  static ProblemFile read(const std::filesystem::path& path);
+
+  std::filesystem::path path;  ///< Absolute.
+  std::vector<std::string> parameter_names;
+  std::vector<std::string> output_names;  ///< One for each number that the model must return.
+  infer::Problem problem;                 ///< Its levels get their evaluators once the servers run.
+  std::vector<LevelEntry> levels;
+  PoolEntry pool;
+  infer::SamplerOptions sampler;
+};
+
+}  // namespace shoal::study

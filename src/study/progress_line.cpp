@@ -1,0 +1,75 @@
+#include "study/progress_line.hpp"
+
+#include <fmt/ranges.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdio>
+
+namespace shoal::study {
+namespace {
+
+constexpr const char* clear_line = "\r\x1b[K";
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+std::string format_duration(double seconds) {
+  const auto in = [&](double unit, std::string_view name) {
+    return fmt::format("{:.{}f} {}", seconds / unit, seconds / unit < 9.95 ? 1 : 0, name);
+  };
+  if (seconds < 1e-3) return in(1e-6, "µs");
+  if (seconds < 1) return in(1e-3, "ms");
+  if (seconds < 120) return in(1, "s");
+  if (seconds < 7200) return in(60, "min");
+  return seconds < 172800 ? in(3600, "h") : in(86400, "days");
+}
+
+ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
+
+ProgressLine::~ProgressLine() {
+  if (on_terminal_) std::fputs(clear_line, stderr);
+}
+
+std::string ProgressLine::describe(const infer::Progress& progress) const {
+  std::vector<std::string> solves;
+  std::vector<std::string> acceptance;
+  for (const infer::LevelTally& level : progress.levels) {
+    solves.push_back(level.evaluations < 100'000 ? fmt::format("{}", level.evaluations)
+                                                 : fmt::format("{}k", level.evaluations / 1000));
+    acceptance.push_back(level.steps > 0 ? fmt::format("{:.2f}", level.acceptance()) : "-");
+  }
+  std::string line = progress.phase;
+  if (const double done = progress.done - done_before_; done > 0 && progress.total > progress.done) {
+    const double left = seconds(Clock::now() - measured_since_) / done * (progress.total - progress.done);
+    line += fmt::format(", {} left", format_duration(std::max(left, 1.0)));
+  }
+  line += fmt::format(" | solves {}", fmt::join(solves, "/"));
+  if (progress.levels.back().steps > 0) line += fmt::format(" | accepted {}", fmt::join(acceptance, "/"));
+  if (std::isfinite(progress.ess))
+    line += fmt::format(" | ESS {:.0f} | R-hat {:.3f}", progress.ess, progress.r_hat);
+  return line;
+}
+
+void ProgressLine::on_progress(const infer::Progress& progress) {
+  const TimePoint now = Clock::now();
+  const bool new_phase = std::exchange(phase_, progress.phase) != progress.phase;
+  if (std::exchange(reused_, progress.reused) != progress.reused || new_phase) {
+    measured_since_ = now;
+    done_before_ = progress.done;
+  }
+  // Not fmt::print, which would throw, and end the study, if the terminal had gone.
+  if (on_terminal_) {
+    std::fputs((clear_line + describe(progress).substr(0, terminal_width() - 1)).c_str(), stderr);
+  } else if (new_phase || now >= next_line_) {
+    next_line_ = now + std::chrono::seconds(10);
+    std::fputs((describe(progress) + '\n').c_str(), stderr);
+  }
+}
+
+}  // namespace shoal::study

@@ -1,0 +1,103 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/embedded_file.hpp"
+#include "study/outputs.hpp"
+
+namespace shoal::embedded {
+std::span<const EmbeddedFile> web();
+}
+
+namespace shoal::study {
+namespace {
+
+constexpr std::size_t max_draws_per_chain = 5000;
+/// Per kind of sample. It keeps a report of hundreds of parameters small enough to send.
+constexpr std::size_t max_numbers = 200'000;
+
+std::size_t stride_for(std::size_t count, std::size_t most) {
+  most = std::max<std::size_t>(most, 50);
+  return std::max<std::size_t>(1, (count + most - 1) / most);
+}
+
+Vectors every(std::size_t stride, const Vectors& series) {
+  Vectors thinned;
+  for (const Vector& values : series) {
+    Vector& kept = thinned.emplace_back();
+    for (std::size_t i = 0; i < values.size(); i += stride) kept.push_back(values[i]);
+  }
+  return thinned;
+}
+
+infer::Likelihood finest_likelihood(const ProblemFile& file) {
+  return file.problem.likelihood_on(file.problem.finest());
+}
+
+Json fit(const Findings& findings) {
+  const infer::Likelihood likelihood = finest_likelihood(findings.file);
+  Vectors predictions = transposed(findings.result.outputs);
+  Json::Array outputs;
+  for (std::size_t i = 0; i < likelihood.observed().size(); ++i) {
+    std::ranges::sort(predictions[i]);
+    Vector quantiles{0.025, 0.25, 0.5, 0.75, 0.975};
+    for (double& quantile : quantiles) quantile = infer::quantile_of_sorted(predictions[i], quantile);
+    outputs.emplace_back(Json::Object{{"name", findings.file.output_names[i]},
+                                      {"observed", likelihood.observed()[i]},
+                                      {"noise_sd", std::sqrt(likelihood.noise().variance(i))},
+                                      {"predicted", quantiles}});
+  }
+  return outputs;
+}
+
+Json least_chi_square(const Findings& findings) {
+  const infer::Likelihood likelihood = finest_likelihood(findings.file);
+  if (!likelihood.has_data()) return {};
+  double least = infer::infinity;
+  for (const Vector& outputs : findings.result.outputs) least = std::min(least, -2 * likelihood(outputs));
+  return least;
+}
+
+Json report_data(const Findings& findings) {
+  const ProblemFile& file = findings.file;
+  const infer::Result& result = findings.result;
+  const std::size_t per_parameter = max_numbers / file.problem.prior.size();
+  const std::size_t thinning = stride_for(result.draws_per_chain(),
+                                          std::min(max_draws_per_chain, per_parameter / file.sampler.chains));
+  Json::Array draws;
+  for (const Vectors& chains : result.draws) draws.emplace_back(every(thinning, chains));
+  Json::Array proposals;
+  for (std::size_t level = 0; level + 1 < result.levels.size(); ++level) {
+    const Vectors& states = result.levels[level].states;
+    proposals.emplace_back(every(stride_for(states.size(), per_parameter), transposed(states)));
+  }
+  return Json::Object{{"title", (file.path.parent_path().filename() / file.path.filename()).string()},
+                      {"version", SHOAL_VERSION},
+                      {"summary", summary(findings)},
+                      {"parameter_names", file.parameter_names},
+                      {"draws", std::move(draws)},
+                      {"thinning", thinning},
+                      {"proposals", std::move(proposals)},
+                      {"fit", fit(findings)},
+                      {"least_chi_square", least_chi_square(findings)},
+                      {"timeline", findings.timeline.to_json()}};
+}
+
+}  // namespace
+
+std::string report_html(const Findings& findings) {
+  constexpr std::string_view marker = "@REPORT_DATA@";
+  const std::string_view page = embedded::web().front().content;
+  const std::size_t place = page.find(marker);
+  std::string html(page.substr(0, place));
+  // Without a <, no name or message can close the script element.
+  for (const char letter : report_data(findings).dump()) {
+    if (letter == '<') {
+      html += "\\u003c";
+    } else {
+      html += letter;
+    }
+  }
+  return html.append(page.substr(place + marker.size()));
+}
+
+}  // namespace shoal::study
