@@ -1,0 +1,28 @@
+# What `./run build`, `./run demo` and `./run test` need where apt cannot be used.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - gcc
+  - gxx
+  - cmake
+  - ninja
+  - pkg-config
+  - libboost-devel
+  - rapidjson
+  - libhwy
+  - eigen
+  - nlopt
+  - sqlite
+  - libnetcdf
+  - geographiclib-cpp
+  - tomlplusplus
+  - cli11
+  - fmt
+  - gtest
+  - gmock
+  - rapidcheck
+  - benchmark
+  - nodejs
+  - python
+  - pytest
+  - numpy
+  - netcdf4

@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# What ./run needs installed, and how it gets it: by apt as root or through sudo, else in a conda
+# environment under .conda, else by telling the user.
+
+declare -A debian_packages=(
+  [build]="g++ cmake ninja-build pkg-config libboost1.81-dev rapidjson-dev libhwy-dev libeigen3-dev libnlopt-dev
+    libsqlite3-dev libnetcdf-dev libgeographiclib-dev libtomlplusplus-dev libcli11-dev libfmt-dev
+    libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev ca-certificates nodejs npm"
+  [test]="python3 python3-pytest python3-numpy python3-netcdf4 procps"
+  [system]="chromium"
+  [bench]="haproxy wrk"
+  [lint]="git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck flake8 mypy"
+)
+
+python=python3
+
+is_installed() {
+  case $1 in
+    nodejs) command -v node >/dev/null ;; # Node often comes from elsewhere, with npm inside.
+    npm) command -v npm >/dev/null ;;
+    libboost1.81-dev) grep -qsE 'define BOOST_VERSION 1(08[1-9]|09|[1-9])' /usr/include/boost/version.hpp ;;
+    *) [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
+  esac
+}
+
+# Asks for a password only at a terminal, and only of someone who may use sudo.
+can_use_apt() {
+  command -v apt-get >/dev/null || return
+  ((EUID == 0)) && return
+  command -v sudo >/dev/null || return
+  sudo -n true 2>/dev/null || { [[ -t 0 && " $(id -nG) " =~ \ (sudo|admin|wheel)\  ]] && sudo -v; }
+}
+
+install_with_apt() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq) packages=("$@")
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  echo "Installing: ${packages[*]}" >&2
+  "${apt[@]}" update >&2
+  # Systems after Debian 12 have a later Boost as their default.
+  apt-cache show libboost1.81-dev &>/dev/null || packages=("${packages[@]/libboost1.81-dev/libboost-dev}")
+  "${apt[@]}" install --yes --no-install-recommends "${packages[@]}" >&2
+}
+
+find_conda() {
+  type -P micromamba || type -P mamba || type -P conda
+}
+
+use_conda() {
+  local prefix=$PWD/.conda
+  if ! cmp -s environment.yml "$prefix/environment.yml"; then
+    echo "Installing the packages of environment.yml into .conda" >&2
+    rm -rf "$prefix"
+    "$(find_conda)" env create --yes --prefix "$prefix" --file environment.yml >&2
+    cp environment.yml "$prefix"
+  fi
+  export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix CC=$prefix/bin/gcc CXX=$prefix/bin/g++
+}
+
+# need GROUP... provides the packages of these groups, and sets $python to an interpreter that sees them.
+# shellcheck disable=SC2034
+need() {
+  local missing=() group package
+  if [[ -d .conda ]]; then
+    use_conda
+    return
+  fi
+  for group in "$@"; do
+    for package in ${debian_packages[$group]}; do is_installed "$package" || missing+=("$package"); done
+  done
+  if ((${#missing[@]} == 0)); then
+    python=/usr/bin/python3
+  elif can_use_apt; then
+    install_with_apt "${missing[@]}"
+    python=/usr/bin/python3
+  elif find_conda >/dev/null; then
+    use_conda
+  else
+    echo "Neither apt (as root or through sudo) nor conda, mamba or micromamba is at hand to install" >&2
+    echo "these Debian packages. Going on, in case you have their equivalents: ${missing[*]}" >&2
+  fi
+}
