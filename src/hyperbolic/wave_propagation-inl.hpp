@@ -24,14 +24,14 @@ inline constexpr int stencil_reach = 3;
 /// Equations, written for the x direction, supply:
 ///   Value, State, Cell        Lanes; an array of fields; whatever is derived from one State
 ///   unknowns, along_y         how many fields evolve; the order of the fields seen along y
-///   cell(state)
+///   derive(state, cell)       fills the cell in place, as g++ would copy a result through the stack
 ///   reflected(state)          the state behind a wall
 ///   settle(state, l, c, r)    mends an updated state, given the old cells around it
 ///   stock(cell)               optional: how much of the first unknown the cell can give away
 /// Riemann supplies:
 ///   Fan                       with arrays `speed` and `strength` of f-waves; the first is the
 ///                             slowest, and the last the fastest
-///   solve(equations, l, r)
+///   solve(equations, l, r, fan)
 ///   flux(l, r, fan, leftward) what leaves the left cell, when this much of each wave goes left
 ///   source(fan)               the non-conservative product: the right cell gets the flux less this
 template <class Equations, class Riemann>
@@ -53,11 +53,11 @@ class WavePropagation {
     // Face i lies between cells i - 1 and i.
     for (int begin = -2 * stencil_reach; begin < cells; begin += chunk) {
       const int end = std::min(begin + chunk, cells);
-      for (int i = begin + 3; i < end + 3; ++i) cells_[i] = equations_.cell(line.before(i));
+      for (int i = begin + 3; i < end + 3; ++i) equations_.derive(line.before(i), cells_[i]);
       for (int i = std::max(begin + 3, -2); i < end + 3; ++i) {
-        const Fan fan = Riemann::solve(equations_, cells_[i - 1], cells_[i]);
+        Fan& fan = fans_[i];
+ Riemann::solve(equations_, cells_[i - 1], cells_[i], fan);
         fastest = max(fastest, max(-fan.speed.front(), fan.speed.back()));
-        fans_[i] = fan;
       }
       for (int i = std::max(begin + 2, -1); i < end + 2; ++i) {
         fluxes_[i] = limited_flux(i);

@@ -35,12 +35,11 @@ struct AugmentedRiemann {
     Mask open;        ///< Whether water may cross.
   };
 
-  static HWY_INLINE Fan solve(const ShallowWater<V>& water, const Cell& left, const Cell& right) {
+  static HWY_INLINE void solve(const ShallowWater<V>& water, const Cell& left, const Cell& right, Fan& fan) {
     const Mask subcritical = left.subcritical & right.subcritical;
-    if (HWY_LIKELY(all(subcritical))) return split<true>(water, left, right, subcritical);
-    Fan fan = split<false>(water, left, right, subcritical);
-    close_at_shores(fan, left, right);
-    return fan;
+    if (HWY_LIKELY(all(subcritical))) return split<true>(water, left, right, subcritical, fan);
+    split<false>(water, left, right, subcritical, fan);
+    close_at_shores(left, right, fan);
   }
 
   static HWY_INLINE Flux flux(const Cell& left, const Cell& right, const Fan& fan, const Waves& leftward) {
@@ -54,8 +53,8 @@ struct AugmentedRiemann {
 
  private:
   template <bool all_subcritical>
-  static HWY_INLINE Fan split(const ShallowWater<V>& water, const Cell& left, const Cell& right,
-                              Mask subcritical) {
+  static HWY_INLINE void split(const ShallowWater<V>& water, const Cell& left, const Cell& right,
+                              Mask subcritical, Fan& fan) {
     const V mean_h = 0.5 * (left.h + right.h);
     const V mean_c2 = water.gravity * mean_h;
     const V roe_u = (left.c * left.u + right.c * right.u) / (left.c + right.c);
@@ -99,11 +98,15 @@ struct AugmentedRiemann {
     const V advected = left.hu * left.u;
     const V corrector = (right.hu * right.u - advected) + pressure - (slow * slow_wave + fast * fast_wave);
     const V middle_hu = left.hu + slow_wave;
-    return {.speed = {slow, copysign(roe_u, middle_hu), fast},
-            .strength = {slow_wave, middle_hu * (right.v - left.v), fast_wave},
-            .momentum_flux = advected + only_if(slow + fast < 0, corrector),
-            .pressure = pressure,
-            .open = subcritical};
+    fan.strength[1] = middle_hu * (right.v - left.v);
+    fan.strength[0] = slow_wave;
+    fan.strength[2] = fast_wave;
+    fan.speed[0] = slow;
+    fan.speed[1] = copysign(roe_u, middle_hu);
+    fan.speed[2] = fast;
+    fan.momentum_flux = advected + only_if(slow + fast < 0, corrector);
+    fan.pressure = pressure;
+    fan.open = subcritical;
   }
 
   /// The jumps in depth across the two gravity waves, where `h_jump` is their sum. The stationary
@@ -129,19 +132,21 @@ struct AugmentedRiemann {
   }
 
   /// A dry bed that the water cannot top is a wall, where the water meets its mirror image.
-  static HWY_INLINE void close_at_shores(Fan& fan, const Cell& left, const Cell& right) {
+  static HWY_INLINE void close_at_shores(const Cell& left, const Cell& right, Fan& fan) {
     const Mask open = (left.wet & right.wet) | floods(left, left.hu, right) | floods(right, -right.hu, left);
     const V slow = only_if(left.wet, min(left.u, 0) - left.c);
     const V fast = only_if(right.wet, max(right.u, 0) + right.c);
     const V advected = left.hu * left.u;
     const V pressure = (advected - slow * left.hu) + (fast - right.u) * right.hu;
-    fan = {.speed = {select(open, fan.speed[0], slow), only_if(open, fan.speed[1]),
-                     select(open, fan.speed[2], fast)},
-           .strength = {select(open, fan.strength[0], -left.hu), only_if(open, fan.strength[1]),
-                        select(open, fan.strength[2], right.hu)},
-           .momentum_flux = select(open, fan.momentum_flux, advected),
-           .pressure = select(open, fan.pressure, pressure),
-           .open = open};
+    fan.speed[0] = select(open, fan.speed[0], slow);
+    fan.speed[1] = only_if(open, fan.speed[1]);
+    fan.speed[2] = select(open, fan.speed[2], fast);
+    fan.strength[0] = select(open, fan.strength[0], -left.hu);
+    fan.strength[1] = only_if(open, fan.strength[1]);
+    fan.strength[2] = select(open, fan.strength[2], right.hu);
+    fan.momentum_flux = select(open, fan.momentum_flux, advected);
+    fan.pressure = select(open, fan.pressure, pressure);
+    fan.open = open;
   }
 };
 

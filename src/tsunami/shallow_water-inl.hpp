@@ -30,20 +30,20 @@ struct ShallowWater {
 
   HWY_INLINE explicit ShallowWater(const Water& water) : gravity(water.gravity), dry_depth(water.dry_depth) {}
 
-  HWY_INLINE Cell cell(const State& state) const {
+  HWY_INLINE void derive(const State& state, Cell& cell) const {
     const V h = state[excess] - min(state[bed], 0);
     const auto wet = h > dry_depth;
     const V inverse = only_if(wet, 1 / h);
     const V u = state[discharge_x] * inverse;
     const V c = sqrt(gravity * h);
-    return {.h = h,
-            .surface = state[excess] + max(state[bed], 0),
-            .hu = only_if(wet, state[discharge_x]),
-            .u = u,
-            .v = state[discharge_y] * inverse,
-            .c = c,
-            .wet = wet,
-            .subcritical = wet & (abs(u) < 0.99 * c)};
+    cell.h = h;
+    cell.surface = state[excess] + max(state[bed], 0);
+    cell.hu = only_if(wet, state[discharge_x]);
+    cell.u = u;
+    cell.v = state[discharge_y] * inverse;
+    cell.c = c;
+    cell.wet = wet;
+    cell.subcritical = wet & (abs(u) < 0.99 * c);
   }
 
   static HWY_INLINE State reflected(State state) {
