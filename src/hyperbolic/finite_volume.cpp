@@ -60,7 +60,9 @@ double FiniteVolume<T>::sweep_both_axes(double step) {
       const T ratio = static_cast<T>(step / grid_.spacing[axis]);
 #pragma omp for schedule(dynamic)
       for (int strip = 0; strip < tiles_.strips(axis); ++strip) {
-        const Sweep<T> sweep{axis, strip, grid_.cells[axis], grid_.ends[axis], ratio, options_.wake_above};
+        const int lines = std::min(tile_side, grid_.cells[1 - axis] - strip * tile_side);
+        const Sweep<T> sweep{
+            axis, strip, grid_.cells[axis], lines, grid_.ends[axis], ratio, options_.wake_above};
         const double speed = kernel_.sweep(tiles_, sweep);
         rate = std::max(rate, std::isnan(speed) ? INFINITY : speed / grid_.spacing[axis]);
       }
@@ -79,7 +81,8 @@ double FiniteVolume<T>::stable_step() const {
 template <class T>
 void FiniteVolume<T>::step_towards(double end_time) {
   const double left = end_time - time_;
-  const double stable = stable_step();
+  // Wave speeds are known a step late, and a sharp initial state raises them by up to twice at once.
+  const double stable = stable_step() * std::min(1.0, 0.4 + 0.15 * static_cast<double>(steps_));
   const bool last = left <= stable;
   // The last two steps share what is left, so that neither is a sliver.
   const double step = last ? left : std::min(stable, left / 2);

@@ -15,6 +15,7 @@ struct Sweep {
   Axis axis;
   int strip;
   int cells;  ///< Along the axis.
+  int lines;  ///< Across the strip; any more only pad its tiles.
   Ends ends;
   T step_over_spacing;
   std::span<const double> wake_above;

@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <array>
 
 #include "hyperbolic/tiles.hpp"
@@ -34,6 +35,7 @@ struct Lanes {
   HWY_INLINE Lanes(double value) : raw(hn::Set(Tag(), static_cast<T>(value))) {}
   HWY_INLINE Lanes(hn::Vec<Tag> vector) : raw(vector) {}
 
+  static HWY_INLINE Mask first(int lanes) { return {hn::FirstN(Tag(), std::min(lanes, int{count}))}; }
   static HWY_INLINE Lanes load(const T* aligned) { return hn::Load(Tag(), aligned); }
   HWY_INLINE void store(T* aligned) const { hn::Store(raw, Tag(), aligned); }
   HWY_INLINE T largest() const { return hn::GetLane(hn::MaxOfLanes(Tag(), raw)); }

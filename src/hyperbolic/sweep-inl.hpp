@@ -143,9 +143,9 @@ T sweep_strip(const Equations& equations, Tiles<T>& tiles, const Sweep<T>& sweep
     const int cells = std::min(last * tile_side, sweep.cells) - first * tile_side;
     const Ends ends{first == 0 ? sweep.ends.low : Boundary::wall,
                     last == count ? sweep.ends.high : Boundary::wall};
-    for (int lane = 0; lane < tile_side; lane += V::count) {
-      fastest =
-          max(fastest, scheme.advance(TileLines<Equations>(tiles, sweep, first, lane, cells, ends), cells));
+    for (int lane = 0; lane < sweep.lines; lane += V::count) {
+      const V speed = scheme.advance(TileLines<Equations>(tiles, sweep, first, lane, cells, ends), cells);
+      fastest = max(fastest, only_if(V::first(sweep.lines - lane), speed));
     }
   }
   return fastest.largest();

@@ -26,13 +26,16 @@ inline constexpr int stencil_reach = 3;
 ///   unknowns, along_y         how many fields evolve; the order of the fields seen along y
 ///   derive(state, cell)       fills the cell in place, as g++ would copy a result through the stack
 ///   reflected(state)          the state behind a wall
-///   settle(state, l, c, r)    mends an updated state, given the old cells around it
+///   settle(state, l, c, r)    optional: mends an updated state, given the old cells around it
 ///   stock(cell)               optional: how much of the first unknown the cell can give away
 /// Riemann supplies:
 ///   Fan                       with arrays `speed` and `strength` of f-waves; the first is the
 ///                             slowest, and the last the fastest
 ///   solve(equations, l, r, fan)
-///   flux(l, r, fan, leftward) what leaves the left cell, when this much of each wave goes left
+///   flux(l, r, fan, leftward, drift)
+///                             what leaves the left cell, when `leftward` of each wave goes left. In
+///                             half a step the state at the face falls by `drift` of each wave, with
+///                             which it may centre the fan's source in time
 ///   source(fan)               the non-conservative product: the right cell gets the flux less this
 template <class Equations, class Riemann>
 class WavePropagation {
@@ -56,7 +59,7 @@ class WavePropagation {
       for (int i = begin + 3; i < end + 3; ++i) equations_.derive(line.before(i), cells_[i]);
       for (int i = std::max(begin + 3, -2); i < end + 3; ++i) {
         Fan& fan = fans_[i];
- Riemann::solve(equations_, cells_[i - 1], cells_[i], fan);
+        Riemann::solve(equations_, cells_[i - 1], cells_[i], fan);
         fastest = max(fastest, max(-fan.speed.front(), fan.speed.back()));
       }
       for (int i = std::max(begin + 2, -1); i < end + 2; ++i) {
@@ -88,16 +91,18 @@ class WavePropagation {
   }
 
   HWY_INLINE Flux limited_flux(int face) {
-    const Fan& fan = fans_[face];
-    decltype(Fan::strength) leftward;
+    Fan& fan = fans_[face];
+    decltype(Fan::strength) leftward, drift;
 #pragma GCC unroll 8
     for (std::size_t p = 0; p < leftward.size(); ++p) {
       const auto goes_left = fan.speed[p] < 0;
       const V upwind = select(goes_left, fans_[face + 1].strength[p], fans_[face - 1].strength[p]);
-      const V correction = (1 - ratio_ * abs(fan.speed[p])) * half_limited(fan.strength[p], upwind);
+      const V half = half_limited(fan.strength[p], upwind);
+      drift[p] = ratio_ * half;
+      const V correction = half - abs(fan.speed[p]) * drift[p];
       leftward[p] = select(goes_left, fan.strength[p] - correction, correction);
     }
-    return Riemann::flux(cells_[face - 1], cells_[face], fan, leftward);
+    return Riemann::flux(cells_[face - 1], cells_[face], fan, leftward, drift);
   }
 
   /// Scales what flows out of a cell down to what it holds. Its neighbours receive just that.
@@ -121,7 +126,10 @@ class WavePropagation {
     for (int k = 0; k < Equations::unknowns; ++k) {
       state[k] = state[k] - ratio_ * (fluxes_[i + 1][k] - (fluxes_[i][k] - source[k]));
     }
-    return equations_.settle(state, cells_[i - 1], cells_[i], cells_[i + 1]);
+    if constexpr (requires { &Equations::settle; }) {
+      state = equations_.settle(state, cells_[i - 1], cells_[i], cells_[i + 1]);
+    }
+    return state;
   }
 
   const Equations equations_;

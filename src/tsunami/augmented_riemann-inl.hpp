@@ -32,6 +32,7 @@ struct AugmentedRiemann {
     Waves speed, strength;
     V momentum_flux;  ///< The left cell's hu^2, and the corrector if it goes left.
     V pressure;       ///< g h times the jump in the surface.
+    V half_step;      ///< g / 2 times the step in the bed.
     Mask open;        ///< Whether water may cross.
   };
 
@@ -42,10 +43,15 @@ struct AugmentedRiemann {
     close_at_shores(left, right, fan);
   }
 
-  static HWY_INLINE Flux flux(const Cell& left, const Cell& right, const Fan& fan, const Waves& leftward) {
+  static HWY_INLINE Flux flux(const Cell& left, const Cell& right, Fan& fan, const Waves& leftward,
+                              const Waves& drift) {
+    // The step in the bed bears the depth of half a time step later, shared by both cells. With the
+    // old depth, the scheme would be only first order on a slope.
+    const V relief = fan.half_step * (drift[0] + drift[2]);
+    fan.pressure = fan.pressure - (relief + relief);
     const V carried = left.hu + leftward[0];
     return {only_if(fan.open, carried + leftward[2]),
-            fan.momentum_flux + (fan.speed[0] * leftward[0] + fan.speed[2] * leftward[2]),
+            (fan.momentum_flux - relief) + (fan.speed[0] * leftward[0] + fan.speed[2] * leftward[2]),
             carried * left.v + leftward[1] + leftward[2] * right.v};
   }
 
@@ -54,7 +60,7 @@ struct AugmentedRiemann {
  private:
   template <bool all_subcritical>
   static HWY_INLINE void split(const ShallowWater<V>& water, const Cell& left, const Cell& right,
-                              Mask subcritical, Fan& fan) {
+                               Mask subcritical, Fan& fan) {
     const V mean_h = 0.5 * (left.h + right.h);
     const V mean_c2 = water.gravity * mean_h;
     const V roe_u = (left.c * left.u + right.c * right.u) / (left.c + right.c);
@@ -106,6 +112,7 @@ struct AugmentedRiemann {
     fan.speed[2] = fast;
     fan.momentum_flux = advected + only_if(slow + fast < 0, corrector);
     fan.pressure = pressure;
+    fan.half_step = 0.5 * water.gravity * bed_jump;
     fan.open = subcritical;
   }
 
@@ -146,6 +153,7 @@ struct AugmentedRiemann {
     fan.strength[2] = select(open, fan.strength[2], right.hu);
     fan.momentum_flux = select(open, fan.momentum_flux, advected);
     fan.pressure = select(open, fan.pressure, pressure);
+    fan.half_step = only_if(left.wet & right.wet, fan.half_step);
     fan.open = open;
   }
 };

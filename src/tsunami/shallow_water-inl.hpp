@@ -35,7 +35,7 @@ struct ShallowWater {
     const auto wet = h > dry_depth;
     const V inverse = only_if(wet, 1 / h);
     const V u = state[discharge_x] * inverse;
-    const V c = sqrt(gravity * h);
+    const V c = only_if(wet, sqrt(gravity * h));
     cell.h = h;
     cell.surface = state[excess] + max(state[bed], 0);
     cell.hu = only_if(wet, state[discharge_x]);
