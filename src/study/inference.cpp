@@ -36,7 +36,7 @@ infer::Result run_inference(const ProblemFile& file, const std::filesystem::path
       ProgressLine line;
       return resume_from(log, file, models->problem(), line);
     }();
-    for (const std::string& note : logged.notes) fmt::print(stderr, "{}\n", note);
+    for (const std::string& note : logged.notes) print_note(note);
     Watcher watcher(timeline);
     result = infer::sample(logged.problem, file.sampler, watcher);
   }

@@ -5,6 +5,7 @@
 #include "core/cores.hpp"
 #include "core/error.hpp"
 #include "pool/pool.hpp"
+#include "study/progress_line.hpp"
 
 namespace shoal::study {
 namespace {
@@ -21,9 +22,10 @@ std::vector<Servers> distinct_servers(const ProblemFile& file) {
 pool::PoolOptions pool_options(const ProblemFile& file, const Servers& servers, std::size_t cores) {
   pool::PoolOptions options{.directory = file.path.parent_path(), .urls = servers.urls};
   if (!servers.command.empty()) options.command = {"/bin/sh", "-c", servers.command};
-  options.servers =
-      file.pool.servers.value_or(std::max<std::size_t>(1, cores / file.pool.threads.value_or(1)));
-  options.threads = file.pool.threads.value_or(std::max<std::size_t>(1, cores / options.servers));
+  const CoreShares shares = share_cores(file.pool.servers, file.pool.threads, cores);
+  options.servers = shares.servers;
+  options.threads = shares.threads;
+  options.notify = print_note;
   return options;
 }
 
@@ -50,8 +52,8 @@ Models::Models(const ProblemFile& file) : problem_(file.problem) {
   const auto local_pools =
       std::ranges::count_if(distinct, [](const Servers& servers) { return servers.urls.empty(); });
   for (const Servers& servers : distinct) {
-    pools_.push_back(
-        pool::start_pool(pool_options(file, servers, allotted_cores() / std::max(local_pools, 1L))));
+    pools_.push_back(pool::start_pool(
+        pool_options(file, servers, std::max<std::size_t>(1, allotted_cores() / std::max(local_pools, 1L)))));
   }
 
   for (std::size_t level = 0; level < file.levels.size(); ++level) {

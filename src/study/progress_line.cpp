@@ -30,6 +30,10 @@ std::string format_duration(double seconds) {
   return seconds < 172800 ? in(3600, "h") : in(86400, "days");
 }
 
+void print_note(const std::string& note) {
+  std::fputs(((isatty(STDERR_FILENO) == 1 ? clear_line : "") + note + '\n').c_str(), stderr);
+}
+
 ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
 
 ProgressLine::~ProgressLine() {

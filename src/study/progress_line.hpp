@@ -7,6 +7,9 @@ namespace shoal::study {
 /// A duration in the unit that suits it, such as "12 ms" or "3.5 h".
 std::string format_duration(double seconds);
 
+/// Writes a line to stderr, in place of the progress line if one is showing. Thread-safe.
+void print_note(const std::string& note);
+
 /// Shows a study's progress on stderr: one line that is redrawn on a terminal, and otherwise a new
 /// line for each phase and every ten seconds.
 class ProgressLine : public infer::Observer {
