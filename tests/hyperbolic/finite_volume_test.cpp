@@ -53,7 +53,8 @@ double standing_wave_error(int cells) {
   const auto mode = [](double x, double y) { return std::cos(pi * x) * std::cos(2 * pi * y); };
   const auto initial = still_air(grid, mode);
   FiniteVolume<double> solver(grid, acoustics::kernel(sound_speed), initial);
-  run(solver, 0.3);
+  // Steps that halve exactly with the cells, so that their rounding does not colour the order.
+  for (int step = 1; step <= 2 * cells; ++step) run(solver, 0.15 * step / cells);
   const double phase = std::cos(std::sqrt(5.0) * pi * sound_speed * 0.3);
   double error = 0;
   for (int k = 0; const double pressure : pressures(solver, grid))
