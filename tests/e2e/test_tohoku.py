@@ -1,0 +1,70 @@
+"""The shipped example, from `shoal example` to its posterior."""
+import json
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+
+import numpy as np
+import pytest
+
+OBSERVED = np.array([30.232, 87.982, 1.907, 0.6368])
+VARIANCE = np.array([0.25, 0.25, 0.015, 0.015])
+
+
+def test_the_example_is_copied_out_and_checks(shoal):
+    assert "tohoku" in shoal("example").stdout
+    shoal("example", "tohoku")
+    for problem in ("problem.toml", "paper-method.toml"):
+        assert shoal("check", f"tohoku/{problem}").stdout.count("chi-square") == 2
+
+
+def test_the_example_never_overwrites_an_edited_file(shoal, tmp_path):
+    shoal("example", "tohoku")
+    (tmp_path / "tohoku/problem.toml").write_text("mine")
+    assert "nothing was copied" in shoal("example", "tohoku", status=2).stderr
+    assert (tmp_path / "tohoku/problem.toml").read_text() == "mine"
+
+
+def test_a_gauge_on_land_is_reported_before_the_study_starts(shoal, tmp_path):
+    shoal("example", "tohoku")
+    scenario = tmp_path / "tohoku/scenario.toml"
+    inland = scenario.read_text().replace("xy = [545735.266, 62716.474]", "lonlat = [140.7, 39.5]")
+    scenario.write_text(inland)
+    errors = shoal("infer", "tohoku/problem.toml", "--out", "out", status=2).stderr
+    assert "on land" in errors and "training" not in errors
+
+
+def quadrature(server):
+    """The posterior's means and sds by the midpoint rule: cells of 25 km over the whole prior, cut
+    into cells of 5 km wherever the misfit is within 50 of the least."""
+    def chi_square(point):
+        _, reply = server.call("/Evaluate", json.dumps({"name": "forward", "input": [list(point)]}))
+        return np.nan_to_num(((np.array(reply["output"][0]) - OBSERVED)**2 / VARIANCE).sum(), nan=np.inf)
+
+    def solve(points):
+        with ThreadPoolExecutor(16) as threads:
+            return np.array(list(threads.map(chi_square, points)))
+
+    coarse = np.array(list(product(np.arange(-187.5e3, 200e3, 25e3), repeat=2)))
+    misfit = solve(coarse)
+    offsets = np.array(list(product(np.arange(-10e3, 11e3, 5e3), repeat=2)))
+    points = (coarse[misfit < misfit.min() + 50, None] + offsets).reshape(-1, 2)
+    misfit = solve(points)
+    weights = np.exp(-misfit / 2)
+    means = np.average(points, axis=0, weights=weights)
+    sds = np.sqrt(np.average((points - means)**2, axis=0, weights=weights))
+    print(f"quadrature, {len(points)} points: means {means}, sds {sds}, least chi-square {misfit.min():.2f}")
+    return means, sds
+
+
+@pytest.mark.long
+def test_both_methods_agree_with_quadrature_of_the_finest_model(shoal, balance, tmp_path):
+    shoal("example", "tohoku")
+    means, sds = quadrature(balance("--", "shoal", "tsunami", "serve", "tohoku/scenario.toml"))
+    for problem in ("problem", "paper-method"):
+        print(shoal("infer", f"tohoku/{problem}.toml", "--out", problem, timeout=3600).stdout)
+        summary = json.loads((tmp_path / problem / "summary.json").read_text())
+        for name, mean, sd in zip("xy", means, sds):
+            found = summary["parameters"][name]
+            assert found["mean"] == pytest.approx(mean, abs=4 * found["mcse"])
+            assert found["sd"] == pytest.approx(sd, rel=0.15)
+    assert not any(level["skipped"] for level in summary["levels"])
