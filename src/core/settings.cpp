@@ -70,7 +70,7 @@ Settings Settings::load(const std::filesystem::path& file) {
   }
 }
 
-void Settings::allow_only(Names known) const {
+void Settings::allow_only(const std::vector<std::string_view>& known) const {
   for (const std::string& key : keys()) {
     if (std::ranges::find(known, key) != known.end()) continue;
     const auto nearest = std::ranges::min(

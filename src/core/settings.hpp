@@ -20,7 +20,7 @@ class Settings {
   static Settings load(const std::filesystem::path& file);
 
   /// Refuses any other key, and names the nearest known one. Call it before reading a table.
-  void allow_only(Names known) const;
+  void allow_only(const std::vector<std::string_view>& known) const;
   bool has(std::string_view key) const;
   std::vector<std::string> keys() const;  ///< In the order written.
 

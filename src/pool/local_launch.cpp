@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cerrno>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/process.hpp"
@@ -14,6 +15,14 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t tail_bytes = 4096;
 
+/// What the local servers of a pool share.
+struct LocalSite {
+  http::Loop& loop;
+  SiteOptions options;
+  /// A server may be slow to bind its port, and the stock C++ one would share it without a word.
+  std::set<std::uint16_t> promised_ports;
+};
+
 std::uint16_t unpromised_port(const LocalSite& site) {
   for (int tries = 0; tries < 1000; ++tries) {
     if (const std::uint16_t port = http::free_port(); !site.promised_ports.contains(port)) return port;
@@ -21,11 +30,11 @@ std::uint16_t unpromised_port(const LocalSite& site) {
   throw Error("no port is free");
 }
 
-ProcessOptions server_process(const PoolOptions& options, std::uint16_t port) {
+ProcessOptions server_process(const SiteOptions& options, std::uint16_t port) {
   return {.command = options.command,
           .directory = options.directory,
           .environment = {{"PORT", std::to_string(port)},
-                          {"OMP_NUM_THREADS", std::to_string(options.threads)},
+                          {"OMP_NUM_THREADS", std::to_string(options.threads.value_or(1))},
                           {"PATH", path_with_own_folder()}}};
 }
 
@@ -104,10 +113,27 @@ class LocalLaunch final : public Launch {
   bool stopped_ = false;
 };
 
+class Children final : public Site {
+ public:
+  Children(http::Loop& loop, const SiteOptions& options)
+      : site_(std::make_shared<LocalSite>(loop, options)) {}
+
+  Launcher add_launcher() override {
+    return {fmt::format("server {}", launchers_++), site_->options.start_timeout,
+            [site = site_](Launch::Events events) {
+              return std::make_unique<LocalLaunch>(site, std::move(events));
+            }};
+  }
+
+ private:
+  std::shared_ptr<LocalSite> site_;
+  std::size_t launchers_ = 0;
+};
+
 }  // namespace
 
-std::unique_ptr<Launch> launch_locally(std::shared_ptr<LocalSite> site, Launch::Events events) {
-  return std::make_unique<LocalLaunch>(std::move(site), std::move(events));
+std::unique_ptr<Site> make_local_site(http::Loop& loop, const SiteOptions& options) {
+  return std::make_unique<Children>(loop, options);
 }
 
 }  // namespace shoal::pool

@@ -1,20 +1,10 @@
 #pragma once
 
-#include <set>
-
-#include "pool/launcher.hpp"
+#include "pool/site.hpp"
 
 namespace shoal::pool {
 
-/// What the local servers of a pool share.
-struct LocalSite {
-  http::Loop& loop;
-  PoolOptions options;
-  /// A server may be slow to bind its port, and the stock C++ one would share it without a word.
-  std::set<std::uint16_t> promised_ports;
-};
-
-/// Starts a server as a child process, on a port of its own.
-std::unique_ptr<Launch> launch_locally(std::shared_ptr<LocalSite> site, Launch::Events events);
+/// Starts servers as child processes, each on a port of its own.
+std::unique_ptr<Site> make_local_site(http::Loop& loop, const SiteOptions& options);
 
 }  // namespace shoal::pool

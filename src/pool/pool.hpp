@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/evaluator.hpp"
+#include "pool/site.hpp"
 
 namespace shoal::pool {
 
@@ -16,12 +17,9 @@ constexpr std::size_t max_servers = 10'000;
 
 /// A pool has local servers, servers that already run, or both. See core/cores.hpp for their number.
 struct PoolOptions {
-  std::vector<std::string> command;  ///< Starts one server, which must listen on 127.0.0.1:$PORT.
-  std::filesystem::path directory;   ///< Where it runs; empty for the current one.
+  SiteOptions site;
   std::size_t servers = 1;
-  std::size_t threads = 1;  ///< Each server's OMP_NUM_THREADS.
   std::vector<std::string> urls;
-  std::chrono::seconds start_timeout{300};  ///< For a local server to answer.
   /// Hears of lost and recovered servers, on the pool's thread. If empty, the news goes to stderr.
   std::function<void(const std::string&)> notify;
 };

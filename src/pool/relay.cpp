@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <limits>
+#include <set>
 #include <span>
 
 #include "core/error.hpp"
@@ -35,7 +36,18 @@ http::Response& readable_response(http::Answer& answer, Supervisor& server) {
 Relay::Relay(http::Loop& loop, const PoolOptions& options)
     : loop_(loop), notify_(options.notify ? options.notify : print_news) {
   raise_open_file_limit();
-  for (Launcher& launcher : launchers_for(loop, options)) add_server(std::move(launcher));
+  const std::size_t started = options.site.starts_servers() ? options.servers : 0;
+  if (const std::size_t total = started + options.urls.size(); total == 0 || total > max_servers) {
+    throw InputError("a pool needs from 1 to {} servers, not {}", max_servers, total);
+  }
+  const auto site = make_site(loop, options.site, notify_);
+  for (std::size_t i = 0; i < started; ++i) add_server(site->add_launcher());
+  std::set<std::string> seen;
+  for (const std::string& text : options.urls) {
+    const http::Url url = http::Url::resolve(text);
+    if (!seen.insert(url.text()).second) throw InputError("{} is given twice", url.text());
+    add_server(launcher_at(url));
+  }
 }
 
 Relay::~Relay() {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "dispatch/dispatcher.hpp"
+#include "pool/pool.hpp"
 #include "pool/supervisor.hpp"
 #include "umbridge/calls.hpp"
 

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "core/error.hpp"
+#include "pool/pool.hpp"
 #include "umbridge/codec.hpp"
 
 namespace shoal::pool {

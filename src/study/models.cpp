@@ -20,11 +20,11 @@ std::vector<Servers> distinct_servers(const ProblemFile& file) {
 }
 
 pool::PoolOptions pool_options(const ProblemFile& file, const Servers& servers, std::size_t cores) {
-  pool::PoolOptions options{.directory = file.path.parent_path(), .urls = servers.urls};
-  if (!servers.command.empty()) options.command = {"/bin/sh", "-c", servers.command};
+  pool::PoolOptions options{.site = {.directory = file.path.parent_path()}, .urls = servers.urls};
+  if (!servers.command.empty()) options.site.command = {"/bin/sh", "-c", servers.command};
   const CoreShares shares = share_cores(file.pool.servers, file.pool.threads, cores);
   options.servers = shares.servers;
-  options.threads = shares.threads;
+  options.site.threads = shares.threads;
   options.notify = print_note;
   return options;
 }

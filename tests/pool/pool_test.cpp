@@ -73,7 +73,8 @@ TEST_F(PoolOfServers, DropsWorkInProgressWhenDestroyed) {
 }
 
 TEST(Pool, ShowsWhyAServerWillNotStart) {
-  const PoolOptions failing{.command = {"/bin/sh", "-c", "echo no licence >&2; exit 4"}, .servers = 3};
+  const PoolOptions failing{.site = {.command = {"/bin/sh", "-c", "echo no licence >&2; exit 4"}},
+                            .servers = 3};
   EXPECT_THAT([&] { start_pool(failing); },
               refuses_with("exited with status 4. Its last output:\n  no licence"));
   EXPECT_THAT([] { start_pool({.command = {"./absent"}}); }, refuses_with("./absent: No such file"));

@@ -1,0 +1,47 @@
+#include "cli/site_flags.hpp"
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace shoal::cli {
+
+std::function<pool::SiteOptions()> add_site_flags(const Command& command) {
+  struct Arguments {
+    pool::SiteOptions site;
+    std::optional<std::int64_t> threads;
+    std::optional<std::int64_t> start_timeout;
+  };
+  const auto given = std::make_shared<Arguments>();
+  command.optional("command", given->site.command, "After --: starts one server, which listens on $PORT");
+  command.optional("--threads", given->threads,
+                   "Each server's OMP_NUM_THREADS (default: its share of the cores, or of its job)");
+  command.optional("--start-timeout", given->start_timeout,
+                   "Seconds a server may take to start (default: 300)");
+  command.optional("--scheduler", given->site.scheduler, "What starts the servers: local (default) or slurm");
+  command.optional("--option", given->site.options,
+                   "For sbatch, as in --option=--time=2:00:00; may be repeated");
+  command.optional("--setup", given->site.setup, "Commands for bash that run before each server");
+  command.optional("--host", given->site.host, "Start the servers from this machine, reached by ssh");
+  command.optional("--remote-directory", given->site.remote_directory,
+                   "Where servers run on that host (default: the home folder)");
+  return [given] {
+    pool::SiteOptions site = given->site;
+    site.scheduler = lower_case(site.scheduler);
+    site.threads = count("--threads", given->threads, 65'536);
+    if (const auto limit = count("--start-timeout", given->start_timeout, 1'000'000)) {
+      site.start_timeout = std::chrono::seconds(*limit);
+    }
+    site.check();
+    return site;
+  };
+}
+
+std::optional<std::size_t> count(std::string_view option, std::optional<std::int64_t> value,
+                                 std::size_t most) {
+  if (value && (*value < 1 || std::cmp_greater(*value, most))) {
+    throw InputError("{} must be from 1 to {}, not {}", option, most, *value);
+  }
+  return value;
+}
+
+}  // namespace shoal::cli
