@@ -3,6 +3,7 @@
 #include <ctime>
 #include <memory>
 
+#include "cli/access_flags.hpp"
 #include "cli/commands.hpp"
 #include "core/cores.hpp"
 #include "core/error.hpp"
@@ -21,6 +22,7 @@ struct Arguments {
   std::optional<std::int64_t> threads;
   std::optional<std::int64_t> level;
   std::optional<std::int64_t> port;
+  http::Access access;
   std::string shift = "0,0";
   bool json = false;
 };
@@ -92,7 +94,7 @@ ExitStatus serve(const Arguments& arguments) {
   const int threads = thread_count(arguments.threads);
   umbridge::serve(
       {std::make_shared<tsunami::ForwardModel>(tsunami::Scenario::load(arguments.scenario), threads)},
-      {.port = arguments.port});
+      {.port = arguments.port, .access = arguments.access});
   return success;
 }
 
@@ -112,6 +114,7 @@ void add_tsunami(Command program) {
   once.flag("--json", arguments->json, "Print the result as JSON");
   once.on_run([arguments] { return run(*arguments); });
   server.optional("--port", arguments->port, "Default: $PORT, else 4242");
+  add_access_flags(server, arguments->access);
   server.on_run([arguments] { return serve(*arguments); });
 }
 

@@ -1,30 +1,33 @@
 #pragma once
 
-#include <netinet/in.h>
-#include <sys/types.h>
-
-#include <optional>
-
-#include "core/descriptor.hpp"
-#include "http/message.hpp"
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace shoal::http {
 
-/// Asks the kernel, through sock_diag, who owns a TCP socket on this machine.
-class SocketOwners {
- public:
-  SocketOwners();
-
-  /// The user who holds the socket at `local` that is connected to `remote`, if a process still does.
-  /// With an empty `remote`, the user who listens at `local`.
-  std::optional<uid_t> find(const sockaddr_in& local, const sockaddr_in& remote);
-
- private:
-  Descriptor netlink_;
+/// Where a server listens, and who may use it besides the user who runs it. The default is nobody else.
+struct Access {
+  std::string listen;  ///< An address or a name of this machine; 0.0.0.0 is all. Empty: 127.0.0.1.
+  std::string token;   ///< Admits paths under /t/<token>. With `listen` and none, one is made up.
+  std::vector<std::string> allow;  ///< Networks, in CIDR notation, that need no token.
 };
 
-/// Whether a web page from elsewhere may have made the user's browser send this request. Such a page
-/// gives itself away by its Origin or, if it has pointed its own name at loopback, by the Host.
-bool from_foreign_page(const Headers& headers);
+/// Why a request was let in.
+enum class Admission {
+  owner,    ///< It comes from this machine and from the user who runs the server.
+  token,    ///< It knew the token.
+  network,  ///< It only comes from an allowed network.
+};
+
+/// Fills what is empty from $SHOAL_LISTEN and $SHOAL_TOKEN. It removes both from the environment, so that
+/// child processes do not inherit them: call it before starting threads.
+Access with_environment(Access access);
+
+/// 128 random bits, as 32 hexadecimal digits.
+std::string new_token();
+
+/// The text with every /t/<token> in it replaced by /t/***, for logs and messages.
+std::string without_tokens(std::string_view text);
 
 }  // namespace shoal::http

@@ -30,8 +30,9 @@ class Client::Connection final : public Stream {
       : Stream(client.loop_, std::move(socket), family), client_(client) {}
 
   void connect(std::size_t index) {
-    const Url::Address& address = client_.url_.addresses[index];
-    const Socket::endpoint_type endpoint(&address.bytes, address.size, IPPROTO_TCP);
+    const Address& address = client_.url_.addresses[index];
+    const Address::Native native = address.native();
+    const Socket::endpoint_type endpoint(&native, address.native_size(), IPPROTO_TCP);
     socket().async_connect(endpoint, [this, self = shared_from_this(), index](ErrorCode error) {
       if (!socket().is_open()) return;
       if (error) return client_.on_connect_failed(index, error.message());
@@ -111,14 +112,14 @@ void Client::close() {
 }
 
 void Client::connect(std::size_t address) {
-  const int family = url_.addresses[address].bytes.ss_family;
+  const int family = url_.addresses[address].family();
   Descriptor opened(socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   if (!opened) {
     const std::string cause = std::strerror(errno);
     return failure_.after({}, [this, address, cause] { on_connect_failed(address, cause); });
   }
   set_option(opened.get(), IPPROTO_TCP, TCP_NODELAY, 1);
-  if (!url_.authority.starts_with("127.")) notice_dead_hosts(opened.get());
+  if (!url_.addresses[address].is_loopback()) notice_dead_hosts(opened.get());
   connection_ = std::make_shared<Connection>(*this, std::move(opened), family);
   connection_->connect(address);
 }

@@ -8,8 +8,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "http/access.hpp"
+#include "http/gate.hpp"
 #include "http/parser.hpp"
+#include "http/socket_owners.hpp"
 #include "http/stream.hpp"
 
 namespace shoal::http {
@@ -23,13 +24,18 @@ class Connection;
 struct Site {
   Loop& loop;
   Listener::Handler handler;
+  Gate gate;
   std::unordered_set<Connection*> connections;
 };
 
 class Connection final : public Stream, public Exchange {
  public:
-  Connection(std::shared_ptr<Site> site, Descriptor socket)
-      : Stream(site->loop, std::move(socket), AF_INET), site_(std::move(site)) {
+  Connection(std::shared_ptr<Site> site, Descriptor socket, const Address& peer,
+             std::optional<Admission> earned)
+      : Stream(site->loop, std::move(socket), AF_INET),
+        site_(std::move(site)),
+        peer_(peer.host()),
+        earned_(earned) {
     site_->connections.insert(this);
   }
   ~Connection() override { site_->connections.erase(this); }
@@ -37,6 +43,8 @@ class Connection final : public Stream, public Exchange {
   using Stream::read;
 
   const Request& request() const override { return request_; }
+  Admission admission() const override { return admission_; }
+  const std::string& peer() override { return peer_; }
   void on_departure(std::function<void()> callback) override {
     if (phase_ == Phase::handling) on_departure_ = std::move(callback);
   }
@@ -79,10 +87,9 @@ class Connection final : public Stream, public Exchange {
     if (progress != Progress::incomplete && progress != Progress::complete)
       return refuse_unreadable(progress);
     if (phase_ == Phase::header && parser_.header_done()) {
-      if (from_foreign_page(request_.headers)) {
-        return refuse(403, "Forbidden",
-                      "this port answers as localhost or 127.0.0.1, and to no other web site");
-      }
+      const Gate::Verdict verdict = site_->gate.admit(request_, earned_);
+      if (!verdict.admission) return refuse(403, "Forbidden", std::string(verdict.refusal));
+      admission_ = *verdict.admission;
       phase_ = Phase::body;
       if (progress == Progress::incomplete &&
           lower_case(request_.headers.find("Expect").value_or("")) == "100-continue") {
@@ -122,6 +129,9 @@ class Connection final : public Stream, public Exchange {
   }
 
   std::shared_ptr<Site> site_;
+  std::string peer_;
+  std::optional<Admission> earned_;
+  Admission admission_ = Admission::network;
   Phase phase_ = Phase::header;
   Request request_;
   Parser<Request> parser_{request_};
@@ -131,36 +141,40 @@ class Connection final : public Stream, public Exchange {
 };
 
 /// Sockets are made here and not by Asio, whose own would leak into child processes.
-Descriptor new_socket() {
-  return Descriptor(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+Descriptor new_socket(const Address& address) {
+  return Descriptor(socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
 }
 
-[[noreturn]] void cannot_listen(std::uint16_t port) {
-  throw Error("cannot listen on port {}: {}", port, std::strerror(errno));
+[[noreturn]] void cannot_listen(const Address& address) {
+  throw Error("cannot listen on port {} of {}: {}", address.port, address.host(), std::strerror(errno));
 }
 
-sockaddr_in bind_to_loopback(const Descriptor& socket, std::uint16_t port) {
-  sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  socklen_t size = sizeof address;
-  if (!socket || bind(socket.get(), generic, size) != 0 || getsockname(socket.get(), generic, &size) != 0) {
-    cannot_listen(port);
-  }
-  return address;
+Address local_address(const Descriptor& socket) {
+  Address::Native native{.v6 = {}};
+  socklen_t size = sizeof native;
+  getsockname(socket.get(), &native.any, &size);
+  return Address::from(native);
+}
+
+Address bind_to(const Descriptor& socket, Address address, std::uint16_t port) {
+  address.port = port;
+  const Address::Native native = address.native();
+  if (!socket || bind(socket.get(), &native.any, address.native_size()) != 0) cannot_listen(address);
+  return local_address(socket);
 }
 
 }  // namespace
 
 class Listener::State {
  public:
-  State(Loop& loop, std::uint16_t port, Handler handler)
-      : site_(std::make_shared<Site>(loop, std::move(handler))), pause_(loop) {
+  State(Loop& loop, std::uint16_t port, Handler handler, const Access& access)
+      : site_(std::make_shared<Site>(loop, std::move(handler), Gate(access))), pause_(loop) {
     set_option(socket_.get(), SOL_SOCKET, SO_REUSEADDR, 1);
     set_option(socket_.get(), IPPROTO_TCP, TCP_NODELAY, 1);  // Accepted sockets inherit it.
-    address_ = bind_to_loopback(socket_, port);
-    if (listen(socket_.get(), 65535) != 0) cannot_listen(port);
+    address_ = bind_to(socket_, site_->gate.address(), port);
+    if (listen(socket_.get(), 65535) != 0) cannot_listen(address_);
     set_option(socket_.get(), IPPROTO_TCP, TCP_QUICKACK, 0);  // The reply carries the acknowledgement.
-    if (owners_.find(address_, {}) != user_) {
+    if (!site_->gate.takes_token() && !owners_.find(address_, {})) {
       throw Error("cannot keep other users out: this kernel does not say who owns a socket (sock_diag)");
     }
     watch();
@@ -169,7 +183,8 @@ class Listener::State {
     for (Connection* connection : site_->connections) connection->close();
   }
 
-  std::uint16_t port() const { return ntohs(address_.sin_port); }
+  std::uint16_t port() const { return address_.port; }
+  std::string url() const { return site_->gate.url(port()); }
 
  private:
   void watch() {
@@ -186,13 +201,15 @@ class Listener::State {
     constexpr int most_at_once = 64;  // Then the open connections get their turn.
     for (int i = 0; i < most_at_once; ++i) {
       if (site_->connections.size() >= most_connections_) return pause();
-      sockaddr_in peer{};
-      socklen_t size = sizeof peer;
-      Descriptor accepted(
-          accept4(socket_.get(), reinterpret_cast<sockaddr*>(&peer), &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
+      Address::Native native{.v6 = {}};
+      socklen_t size = sizeof native;
+      Descriptor accepted(accept4(socket_.get(), &native.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
       if (!accepted) return errno == EAGAIN || errno == ECONNABORTED || pause();
-      const auto connection = std::make_shared<Connection>(site_, std::move(accepted));
-      if (owners_.find(peer, address_) != user_) {
+      const Address peer = Address::from(native);
+      const auto owned = owners_.find(peer, address_.is_wildcard() ? local_address(accepted) : address_);
+      const auto earned = site_->gate.admit(peer, owned && owned->user == user_);
+      const auto connection = std::make_shared<Connection>(site_, std::move(accepted), peer, earned);
+      if (!earned && !site_->gate.takes_token()) {
         connection->refuse(403, "Forbidden", "this port belongs to another user");
       }
       connection->read();
@@ -201,8 +218,8 @@ class Listener::State {
   }
 
   std::shared_ptr<Site> site_;
-  Descriptor socket_ = new_socket();
-  sockaddr_in address_{};
+  Descriptor socket_ = new_socket(site_->gate.address());
+  Address address_;
   // A crowd of clients must leave the program descriptors for its own work.
   std::size_t most_connections_ = sysconf(_SC_OPEN_MAX) / 4 * 3;
   uid_t user_ = geteuid();
@@ -211,8 +228,8 @@ class Listener::State {
   Timer pause_;
 };
 
-Listener::Listener(Loop& loop, std::uint16_t port, Handler handler)
-    : state_(std::make_unique<State>(loop, port, std::move(handler))) {}
+Listener::Listener(Loop& loop, std::uint16_t port, Handler handler, const Access& access)
+    : state_(std::make_unique<State>(loop, port, std::move(handler), access)) {}
 
 Listener::~Listener() = default;
 
@@ -220,8 +237,13 @@ std::uint16_t Listener::port() const {
   return state_->port();
 }
 
+std::string Listener::url() const {
+  return state_->url();
+}
+
 std::uint16_t free_port() {
-  return ntohs(bind_to_loopback(new_socket(), 0).sin_port);
+  const Address loopback = Address::look_up("127.0.0.1", 0).front();
+  return bind_to(new_socket(loopback), loopback, 0).port;
 }
 
 }  // namespace shoal::http

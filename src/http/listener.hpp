@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "http/access.hpp"
 #include "http/loop.hpp"
 #include "http/message.hpp"
 
@@ -16,6 +17,10 @@ class Exchange {
 
   /// Valid until the reply, even if the client leaves.
   virtual const Request& request() const = 0;
+  virtual Admission admission() const = 0;
+  /// Who sent it, the same for all of a client's connections: "pid 4711" for a process of this user on this
+  /// machine, else its address. The first call on a connection may cost a few system calls.
+  virtual const std::string& peer() = 0;
   /// Call it once, now or later. The body is labelled as JSON. It is dropped if the client has left.
   virtual void reply(int status, std::string_view body, const Headers& headers) = 0;
   void reply(const Response& response) { reply(response.status, response.body, response.headers); }
@@ -23,16 +28,18 @@ class Exchange {
   virtual void on_departure(std::function<void()> callback) = 0;
 };
 
-/// An HTTP/1.1 server on 127.0.0.1 that admits only the user who runs it, and no web page from elsewhere.
+/// An HTTP/1.1 server that admits whom its Access names. Handlers never see the token.
 class Listener {
  public:
   using Handler = std::function<void(const std::shared_ptr<Exchange>&)>;
 
   /// Port 0 picks a free one. Throws Error if it cannot listen.
-  Listener(Loop& loop, std::uint16_t port, Handler handler);
+  Listener(Loop& loop, std::uint16_t port, Handler handler, const Access& access = {});
   ~Listener();
 
   std::uint16_t port() const;
+  /// For the one line that announces the server: it holds the token, if that was made up.
+  std::string url() const;
 
  private:
   class State;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <sys/socket.h>
-
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "http/address.hpp"
 
 namespace shoal::http {
 
@@ -14,16 +14,13 @@ std::uint16_t parse_port(std::string_view text, std::string_view source);
 
 /// Where a server is: http://host[:port][/prefix].
 struct Url {
-  struct Address {
-    sockaddr_storage bytes;
-    socklen_t size;
-  };
-
   /// Looks the host up, which may block. Throws InputError.
   static Url resolve(std::string_view text);
   static Url loopback(std::uint16_t port);
 
-  std::string text() const { return "http://" + authority + prefix; }
+  /// For people: a token in it is hidden.
+  std::string text() const;
+  std::string text_with_token() const { return "http://" + authority + prefix; }
 
   std::string authority;  ///< The host and the port, as written.
   std::string prefix;     ///< Goes before every path; no slash at its end.

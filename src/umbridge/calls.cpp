@@ -8,9 +8,9 @@
 namespace shoal::umbridge {
 namespace {
 
-constexpr std::array<std::string_view, 8> paths = {"/Evaluate",     "/Gradient",   "/ApplyJacobian",
-                                                   "/ApplyHessian", "/Info",       "/ModelInfo",
-                                                   "/InputSizes",   "/OutputSizes"};
+constexpr std::array<std::string_view, 9> paths = {"/Evaluate",     "/Gradient",    "/ApplyJacobian",
+                                                   "/ApplyHessian", "/Info",        "/ModelInfo",
+                                                   "/InputSizes",   "/OutputSizes", "/EvaluateBatch"};
 
 }  // namespace
 

@@ -8,7 +8,7 @@
 
 namespace shoal::umbridge {
 
-/// The calls of UM-Bridge 1.0. The first four are the operations, in their order.
+/// The calls of UM-Bridge 1.0. The first four are the operations, in their order. The last is shoal's own.
 enum class Call {
   evaluate,
   gradient,
@@ -18,6 +18,7 @@ enum class Call {
   model_info,
   input_sizes,
   output_sizes,
+  evaluate_batch,  ///< See batch.hpp.
 };
 
 constexpr Call call_for(Operation operation) {
@@ -26,6 +27,7 @@ constexpr Call call_for(Operation operation) {
 
 /// Nothing for a call that only asks about a model.
 constexpr std::optional<Operation> operation_of(Call call) {
+  if (call == Call::evaluate_batch) return Operation::evaluate;
   if (call >= Call::info) return std::nullopt;
   return static_cast<Operation>(call);
 }

@@ -188,6 +188,12 @@ http::Response encode_error(const WorkerLost& lost) {
   return encode_error(ModelError{worker_lost, lost.message});
 }
 
+bool is_plain_output(std::string_view body) {
+  // "error" and every spelling have one of these letters, and {"output": finite numbers} has none.
+  return std::ranges::none_of(std::string_view("nNIr"),
+                              [&](char each) { return body.find(each) != body.npos; });
+}
+
 bool is_protocol_error(const http::Response& response) {
   return stated_error(response).has_value();
 }
@@ -199,9 +205,7 @@ http::Response as_protocol_error(const http::Response& response, std::string_vie
 }
 
 void adapt_non_finite(Operation operation, const http::Request& request, http::Response& response) {
-  // Every spelling has one of these letters, and {"output": finite numbers} has neither.
-  const std::string_view text = response.body;
-  if (response.status != 200 || (text.find('n') == text.npos && text.find('N') == text.npos)) return;
+  if (response.status != 200 || is_plain_output(response.body)) return;
   const Result result = decode_result(operation, response);
   const auto* outputs = std::get_if<Vectors>(&result);
   const auto finite = [](const Vector& vector) {

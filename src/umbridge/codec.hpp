@@ -37,6 +37,8 @@ http::Response encode_error(const WorkerLost& lost);
 
 // What stands between them.
 
+/// Whether a reply's body, at a glance, holds neither an error nor a non-finite number.
+bool is_plain_output(std::string_view body);
 /// Whether a reply is an error in the protocol's own form.
 bool is_protocol_error(const http::Response& response);
 /// Puts a failure in that form, as the stock servers do not for an exception. `detail` is appended.

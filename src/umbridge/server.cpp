@@ -41,15 +41,16 @@ std::uint16_t chosen_port(const ServeOptions& options) {
 
 class Server::State {
  public:
-  State(http::Loop& loop, Models models, std::uint16_t port)
+  State(http::Loop& loop, Models models, std::uint16_t port, const http::Access& access)
       : loop_(loop),
         models_(std::move(models)),
         solver_(models_, 1),
-        listener_(loop, port, [this](const auto& exchange) { handle(exchange); }) {
+        listener_(loop, port, [this](const auto& exchange) { handle(exchange); }, access) {
     for (const auto& model : models_) names_.push_back(model->name());
   }
 
   std::uint16_t port() const { return listener_.port(); }
+  std::string url() const { return listener_.url(); }
   bool solving() const { return solves_.use_count() > 1; }
 
  private:
@@ -104,13 +105,17 @@ class Server::State {
   http::Listener listener_;
 };
 
-Server::Server(http::Loop& loop, Models models, std::uint16_t port)
-    : state_(std::make_unique<State>(loop, std::move(models), port)) {}
+Server::Server(http::Loop& loop, Models models, std::uint16_t port, const http::Access& access)
+    : state_(std::make_unique<State>(loop, std::move(models), port, access)) {}
 
 Server::~Server() = default;
 
 std::uint16_t Server::port() const {
   return state_->port();
+}
+
+std::string Server::url() const {
+  return state_->url();
 }
 
 bool Server::solving() const {
@@ -120,8 +125,8 @@ bool Server::solving() const {
 void serve(Models models, const ServeOptions& options) {
   catch_interrupts();
   http::Loop loop;
-  const Server server(loop, std::move(models), chosen_port(options));
-  fmt::print(stderr, "Serving at http://127.0.0.1:{}\n", server.port());
+  const Server server(loop, std::move(models), chosen_port(options), http::with_environment(options.access));
+  fmt::print(stderr, "Serving at {}\n", server.url());
   try {
     loop.run_interruptibly();
   } catch (const Interrupted&) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/model.hpp"
+#include "http/access.hpp"
 #include "http/loop.hpp"
 
 namespace shoal::umbridge {
@@ -14,9 +15,10 @@ constexpr std::uint16_t default_port = 4242;
 
 struct ServeOptions {
   std::optional<std::int64_t> port;  ///< Else $PORT, else 4242. With 0 the system picks one.
+  http::Access access;               ///< What it leaves empty comes from $SHOAL_LISTEN and $SHOAL_TOKEN.
 };
 
-/// Serves the models on loopback, to this user only, until SIGINT, SIGTERM or SIGHUP. It prints its URL
+/// Serves the models until SIGINT, SIGTERM or SIGHUP. It prints its URL
 /// on stderr. Evaluations run one at a time, and questions about a model never wait behind one.
 /// A solve cannot be interrupted, so a signal during one ends the program instead of returning.
 void serve(std::vector<std::shared_ptr<const Model>> models, const ServeOptions& options = {});
@@ -24,10 +26,12 @@ void serve(std::vector<std::shared_ptr<const Model>> models, const ServeOptions&
 /// The same server on a loop of the caller's. Its destructor waits for the solve in progress.
 class Server {
  public:
-  Server(http::Loop& loop, std::vector<std::shared_ptr<const Model>> models, std::uint16_t port);
+  Server(http::Loop& loop, std::vector<std::shared_ptr<const Model>> models, std::uint16_t port,
+         const http::Access& access = {});
   ~Server();
 
   std::uint16_t port() const;
+  std::string url() const;  ///< As Listener::url.
   bool solving() const;
 
  private:

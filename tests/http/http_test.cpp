@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 #include <rapidcheck.h>
 
-#include "http/access.hpp"
 #include "http/parser.hpp"
 #include "http/url.hpp"
 #include "support/fixtures.hpp"
@@ -83,7 +82,7 @@ TEST(Url, SplitsIntoAuthorityAndPrefix) {
   const Url url = Url::resolve("HTTP://127.0.0.1:4242/t/abc//");
   EXPECT_EQ(url.authority, "127.0.0.1:4242");
   EXPECT_EQ(url.prefix, "/t/abc");
-  EXPECT_EQ(Url::resolve("http://[::1]:1/").addresses.at(0).bytes.ss_family, AF_INET6);
+  EXPECT_EQ(Url::resolve("http://[::1]:1/").addresses.at(0).family(), AF_INET6);
 }
 
 TEST(Url, RefusesWhatItCannotReachOrWouldBreakAHeader) {
@@ -91,21 +90,6 @@ TEST(Url, RefusesWhatItCannotReachOrWouldBreakAHeader) {
     EXPECT_THAT([&] { Url::resolve(text); }, refuses_with("is no URL of the form"));
   }
   EXPECT_THAT([] { Url::resolve("http://localhost:65536"); }, refuses_with("no port number"));
-}
-
-TEST(Access, KnowsAForeignPageByItsOriginOrItsHost) {
-  const auto foreign = [](const char* host, const char* origin) {
-    Headers headers;
-    headers.add("host", host);
-    if (origin) headers.add("origin", origin);
-    return from_foreign_page(headers);
-  };
-  EXPECT_FALSE(foreign("LocalHost:4242", nullptr));
-  EXPECT_FALSE(foreign("[::1]:4242", nullptr));
-  EXPECT_FALSE(foreign("127.0.0.1:4242", "http://127.0.0.1:4242"));
-  EXPECT_TRUE(foreign("127.0.0.1:4242", "http://127.0.0.1:8000"));
-  EXPECT_TRUE(foreign("127.0.0.1:4242", "null"));
-  EXPECT_TRUE(foreign("localhost.example:4242", "http://localhost.example:4242"));
 }
 
 }  // namespace

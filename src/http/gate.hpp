@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "http/access.hpp"
+#include "http/address.hpp"
+#include "http/message.hpp"
+
+namespace shoal::http {
+
+/// Decides, by an Access, which requests get in. It does no I/O once it is made.
+class Gate {
+ public:
+  struct Verdict {
+    std::optional<Admission> admission;
+    std::string_view refusal;  ///< Why there is none.
+  };
+
+  /// Throws InputError for an address, a token or a network that is unusable.
+  explicit Gate(const Access& access);
+
+  const Address& address() const { return address_; }
+  /// What a client needs. It holds the token only if that was made up here, and is otherwise unknown.
+  std::string url(std::uint16_t port) const;
+
+  /// What the connection alone earns.
+  std::optional<Admission> admit(const Address& peer, bool is_owner) const;
+  /// Whether a connection that earns nothing may still bring a request that does.
+  bool takes_token() const { return !token_.empty(); }
+  /// Judges a request by its header, and removes the token from its target.
+  Verdict admit(Request& request, std::optional<Admission> earned) const;
+
+ private:
+  bool from_foreign_page(const Headers& headers) const;
+
+  Address address_;
+  std::string host_;
+  std::vector<std::string> own_names_;
+  std::string token_;
+  bool token_made_up_ = false;
+  std::vector<Network> allowed_;
+};
+
+}  // namespace shoal::http
