@@ -1,34 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
-#include "hyperbolic/grid.hpp"
-#include "hyperbolic/tiles.hpp"
+#include "hyperbolic/kernel.hpp"
 
 namespace shoal::hyperbolic {
-
-/// One strip's share of a sweep along an axis.
-template <class T>
-struct Sweep {
-  Axis axis;
-  int strip;
-  int cells;  ///< Along the axis.
-  int lines;  ///< Across the strip; any more only pad its tiles.
-  Ends ends;
-  T step_over_spacing;
-  std::span<const double> wake_above;
-};
-
-/// A system of equations with its Riemann solver, compiled for this CPU: see `make_kernel`.
-template <class T>
-struct Kernel {
-  int unknowns;
-  int fields;  ///< The unknowns, then the parameters, which never change.
-  /// Advances the strip's waking tiles, and returns the fastest wave speed among them.
-  std::function<T(Tiles<T>&, const Sweep<T>&)> sweep;
-};
 
 struct Options {
   double courant = 0.9;
@@ -41,7 +18,8 @@ struct Options {
 /// A second-order finite-volume solver in float or double, split by dimension. The order of the
 /// two sweeps alternates, which keeps the splitting second order and halves the transposing.
 ///
-/// Unknowns are deviations from a state of rest: where all are zero, the equations must keep them so.
+/// Unknowns are deviations from a state of rest: where all are zero, the equations must keep them
+/// so. A tile at rest sleeps, and costs nothing until a wave comes near.
 template <class T>
 class FiniteVolume {
  public:
@@ -54,24 +32,41 @@ class FiniteVolume {
 
   double time() const { return time_; }
   long steps() const { return steps_; }
-  /// The longest stable step, judged by the wave speeds of the last one.
-  double stable_step() const;
-  double at(int i, int j, int field) const { return tiles_.at(i, j, field); }
+  double at(int i, int j, int field) const {
+    return tiles_.at(tiles_.index(i / tile_side, j / tile_side), i % tile_side, j % tile_side, field);
+  }
 
  private:
+  /// The rows of tiles that one thread takes through both sweeps, so that they stay in its cache.
+  struct Band {
+    Range rows;
+    /// The cells along its low and its high edge, as they were before the sweep along y.
+    std::array<std::vector<typename Tiles<T>::Row>, 2> edges;
+    std::vector<std::size_t> tiles_to_wake;
+  };
+
   void fill(std::span<const std::vector<double>> initial);
-  void wake_disturbed_tiles();
-  /// Returns the most cells per second that a wave crossed.
+  double stable_step() const;
+  /// These three return the most cells per second that a wave crossed.
   double sweep_both_axes(double step);
+  double sweep_band(int band, Axis axis, double step);
+  double advance_run(int band, Axis axis, int strip, Range run, double step);
+  /// Returns how many bands it made.
+  int share_out_rows();
+  void save_edges(Band& band) const;
+  void find_tiles_to_wake(Band& band) const;
 
   Grid grid_;
   Kernel<T> kernel_;
   Options options_;
   Tiles<T> tiles_;
+  std::vector<char> awake_;
+  std::vector<Band> bands_;
   double time_ = 0;
   long steps_ = 0;
   double initial_rate_ = 0;
   double rate_ = 0;
+  bool all_were_awake_ = true;  ///< In the step that gave `rate_`.
 };
 
 extern template class FiniteVolume<float>;

@@ -14,9 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace shoal::hyperbolic::HWY_NAMESPACE {
 
-/// How many cells on each side take part in a cell's update.
-inline constexpr int stencil_reach = 3;
-
 /// One time step of the f-wave propagation method (Bale, LeVeque, Mitran and Rossmanith, 2002) with
 /// the MC limiter, along a line of cells. Each lane is a line of its own, and where the lines are
 /// stored is the caller's business.

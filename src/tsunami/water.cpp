@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "tsunami/water.cpp"
 #include <hwy/foreach_target.h>
 
-#include "hyperbolic/sweep-inl.hpp"
+#include "hyperbolic/kernel-inl.hpp"
 #include "tsunami/augmented_riemann-inl.hpp"
 
 namespace shoal::tsunami::HWY_NAMESPACE {

@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "hyperbolic/acoustics.cpp"
 #include <hwy/foreach_target.h>
 
-#include "hyperbolic/sweep-inl.hpp"
+#include "hyperbolic/kernel-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace shoal::acoustics::HWY_NAMESPACE {

@@ -82,26 +82,20 @@ TEST(FiniteVolume, WavesLeaveThroughOpenEnds) {
   for (const double pressure : pressures(solver, grid)) EXPECT_NEAR(pressure, 0, 1e-12);
 }
 
-/// Counts the tiles swept, after waking them all if asked to.
-Kernel<double> watched(std::atomic<int>& swept, bool keep_awake) {
+Kernel<double> counting(std::atomic<int>& tiles_swept) {
   Kernel<double> kernel = acoustics::kernel(sound_speed);
-  kernel.sweep = [&swept, keep_awake, inner = kernel.sweep](Tiles<double>& tiles,
-                                                            const Sweep<double>& sweep) {
-    for (int place = 0; place < tiles.count(sweep.axis); ++place) {
-      bool& awake = tiles.status(tiles.index(sweep.axis, sweep.strip, place)).awake;
-      awake = awake || keep_awake;
-      swept += awake ? 1 : 0;
-    }
-    return inner(tiles, sweep);
+  kernel.advance = [&tiles_swept, inner = kernel.advance](Tiles<double>& tiles, const Run<double>& run) {
+    tiles_swept += run.tiles.end - run.tiles.begin;
+    return inner(tiles, run);
   };
   return kernel;
 }
 
-TEST(FiniteVolume, SkipsWhatIsAtRestWithoutChangingABit) {
+TEST(FiniteVolume, SkipsWhatIsAtRestAndSharesOutRowsWithoutChangingABit) {
   const Grid grid = unit_square(161, 145, walls);
   std::atomic<int> lazy_tiles = 0, all_tiles = 0;
-  FiniteVolume<double> lazy(grid, watched(lazy_tiles, false), still_air(grid, bang));
-  FiniteVolume<double> eager(grid, watched(all_tiles, true), still_air(grid, bang));
+  FiniteVolume<double> lazy(grid, counting(lazy_tiles), still_air(grid, bang), {.threads = 3});
+  FiniteVolume<double> eager(grid, counting(all_tiles), still_air(grid, bang), {.wake_above = {-1}});
   run(lazy, 0.1);
   run(eager, 0.1);
   EXPECT_EQ(pressures(lazy, grid), pressures(eager, grid));
@@ -115,7 +109,7 @@ TEST(FiniteVolume, FlushesDenormalsOnlyWhileItSteps) {
     return half == 0;
   };
   std::atomic<int> sweeps_without = 0;
-  const Kernel<double> spy{3, 3, [&](Tiles<double>& /*tiles*/, const Sweep<double>& /*sweep*/) {
+  const Kernel<double> spy{3, 3, [&](Tiles<double>& /*tiles*/, const hyperbolic::Run<double>& /*run*/) {
                              sweeps_without += flushes() ? 0 : 1;
                              return 1.0;
                            }};
