@@ -60,7 +60,7 @@ Plan::Plan(const Problem& problem, const SamplerOptions& options) {
             options.draws ? chains * *options.draws : static_cast<std::size_t>(wanted_ess * steps_per_sample),
             learns);
 
-  max_solves = options.max_solves.value_or(options.draws ? likely_solves.back() * 2
+  max_solves = options.max_solves.value_or(options.draws ? std::numeric_limits<std::size_t>::max()
                                                          : solves_before_draws.back() + default_max_solves);
   if (const std::size_t least = solves_before_draws.back() + 4 * chains;
       max_solves < least && options.max_solves) {
