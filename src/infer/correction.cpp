@@ -65,7 +65,7 @@ Vector error_variances(const Emulator& correction, const Vector& log_likelihoods
   return variances;
 }
 
-/// Without enough points where both levels work, the level stays as the user stated it.
+/// If no trustworthy correction is found, the level stays as the user stated it.
 Corrected correct(std::size_t level, const Evidence& evidence, const Problem& problem, const Plan& plan) {
   const Likelihood finest = problem.likelihood_on(problem.finest());
   Vectors points;
@@ -86,10 +86,15 @@ Corrected correct(std::size_t level, const Evidence& evidence, const Problem& pr
       {.level = level, .likelihood = problem.likelihood_on(level), .subchain = plan.subchains[level]}};
   if (points.size() < fewest_points) return result;
 
-  result.stage.correction = std::make_shared<Emulator>(problem.prior, points, differences);
-  const Vector variances = error_variances(*result.stage.correction, log_likelihoods);
+  const auto correction = std::make_shared<Emulator>(problem.prior, points, differences);
+  const Vector variances = error_variances(*correction, log_likelihoods);
+  const double disturbance = finest.disturbance(variances);
+  // A log-likelihood has no noise that could absorb the correction's errors. They would raise false
+  // peaks that catch every chain, and R-hat would not notice.
+  if (!finest.has_data() && disturbance > harmless_disturbance) return result;
+  result.stage.correction = correction;
   result.stage.likelihood = finest.with_output_errors(variances);
-  result.disturbance = finest.disturbance(variances);
+  result.disturbance = disturbance;
   return result;
 }
 
@@ -114,7 +119,7 @@ std::vector<Stage> learn_corrections(const Problem& problem, const Plan& plan, E
   explorer.explore(last.stage);
   if (!last.stage.correction) {
     notes.emplace_back(
-        "Level 0 is not corrected: it and the finest level both worked at too few warm-up points.");
+        "Level 0 is not corrected: warm-up could not learn how it differs from the finest level.");
   }
 
   std::vector<Stage> stages{last.stage};

@@ -47,8 +47,8 @@ Answer Solves::tally(std::size_t level, const Vector& x, Answer answer) {
   ++tally.evaluations;
   if (answer.outputs && problem_.likelihood.accepts(*answer.outputs)) return answer;
   ++tally.failures;
-  tally.last_failure =
-      fmt::format("at [{:.6g}], {}", fmt::join(x, ", "), answer.error.value_or("the model returned a number that is not finite"));
+  tally.last_failure = fmt::format("at [{:.6g}], {}", fmt::join(x, ", "),
+                                   answer.error.value_or("the model returned a number that is not finite"));
   answer.outputs.reset();
   return answer;
 }

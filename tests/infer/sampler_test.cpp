@@ -173,6 +173,18 @@ TEST(Sampler, WeighsFarModesRightly) {
   expect_truth(run(problem, {.draws = 50'000}), {{3}, {std::sqrt(27.25)}});
 }
 
+TEST(Sampler, ACorrectionThatCannotBeLearnedDoesNotTrapTheChainsOnPartOfARing) {
+  const auto ring = [](double x, double y) { return -std::pow(std::hypot(x, y) - 2.6, 2) / 0.033; };
+  const Problem problem{
+      .prior = Prior(std::vector(2, Distribution::uniform(-5, 5))),
+      .levels = {
+          direct_level(2, 1, [&](const Vector& p) { return Vector{ring(p[0] - 0.3, p[1] + 0.2) / 2}; }),
+          direct_level(2, 1, [&](const Vector& p) { return Vector{ring(p[0], p[1])}; })}};
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    expect_truth(run(problem, {.seed = seed}), {{0, 0}, Vector(2, std::sqrt(3.40475))});
+  }
+}
+
 TEST(Sampler, NeverSolvesOutsideThePrior) {
   int outside = 0;
   Problem problem{.prior = Prior({Distribution::half_normal(1)}),
