@@ -111,7 +111,7 @@ void Explorer::explore(const Stage& stage) {
 void Explorer::tune(Ensemble& ensemble, std::size_t steps) {
   sample_.clear();
   for (std::size_t done = 0; done < steps;) {
-    const std::size_t usual = std::max<std::size_t>(10, done / 6);
+    const std::size_t usual = std::max<std::size_t>(10, done / 10);
     const std::size_t window = steps - done < 2 * usual ? steps - done : usual;
     ensemble.clear_records(states_per_window);
     ensemble.run(window);
