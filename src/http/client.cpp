@@ -1,6 +1,6 @@
 #include "http/client.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netinet/tcp.h>
 
 #include <cstring>

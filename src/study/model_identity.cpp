@@ -1,6 +1,6 @@
 #include "study/model_identity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>

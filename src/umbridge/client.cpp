@@ -1,6 +1,6 @@
 #include "umbridge/client.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace shoal::umbridge {
 
