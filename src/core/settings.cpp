@@ -131,7 +131,8 @@ std::string Settings::text(std::string_view key) const {
 std::string Settings::choice(std::string_view key, Names choices) const {
   std::string chosen = lower_case(text(key));
   if (std::ranges::find(choices, chosen) == choices.end()) {
-    fail(key, fmt::format("must be \"{}\", not \"{}\"", fmt::join(choices, "\" or \""), text(key)));
+    fail(key, fmt::format("must be \"{}\", not \"{}\"", fmt::join(choices.begin(), choices.end(), "\" or \""),
+                          text(key)));
   }
   return chosen;
 }

@@ -19,7 +19,8 @@ constexpr std::size_t max_values = 100'000;
 std::string the_one_key_of(const Settings& table, Settings::Names keys) {
   std::vector<std::string_view> given;
   std::ranges::copy_if(keys, std::back_inserter(given), [&](std::string_view key) { return table.has(key); });
-  if (given.size() != 1) table.fail({}, fmt::format("give exactly one of {}", fmt::join(keys, ", ")));
+  if (given.size() != 1)
+    table.fail({}, fmt::format("give exactly one of {}", fmt::join(keys.begin(), keys.end(), ", ")));
   return std::string(given.front());
 }
 
