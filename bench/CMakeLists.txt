@@ -2,6 +2,7 @@
 find_package(benchmark REQUIRED)
 
 add_custom_target(benchmarks)
+add_dependencies(benchmarks own_server)
 file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM program)

@@ -20,3 +20,7 @@ foreach(folder IN LISTS folders)
     PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 900)
   add_dependencies(tests ${folder}_test)
 endforeach()
+
+add_executable(own_server EXCLUDE_FROM_ALL e2e/own_server.cpp)
+target_link_libraries(own_server PRIVATE shoal_umbridge)
+add_dependencies(tests own_server)

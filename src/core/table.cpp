@@ -28,6 +28,8 @@ class Scanner {
 
   bool done() const { return rest_.empty(); }
   std::size_t line() const { return line_; }
+  std::string_view rest() const { return rest_; }
+  bool at_blank_line() const { return rest_.find_first_not_of(blanks) == rest_.find_first_of(line_ends); }
 
   bool skip_comment_mark() {
     const std::size_t first = rest_.find_first_not_of(blanks);
@@ -167,17 +169,48 @@ Table Table::load(const std::filesystem::path& file, std::span<const std::string
   }
   table.delimiter_ = header->delimiter;
   table.header_ = {header->line, std::move(header->names)};
-  for (Scanner& body = header->body; !body.done();) {
-    const std::size_t line = body.line();
+  table.add_rows(header->body.rest(), header->body.line());
+  return table;
+}
+
+Table Table::load(const std::filesystem::path& file, std::size_t width) {
+  const std::string content = read_file(file, max_file_bytes);
+  Scanner first(content);
+  while (!first.done() && (first.skip_comment_mark() || first.at_blank_line())) first.skip_line();
+  Table table;
+  table.file_ = file.string();
+  if (first.done()) throw InputError("{} has no rows", table.file_);
+  // Commas come late, because they may be decimal marks. A single column is taken to have none.
+  for (const char delimiter : std::string_view(width == 1 ? "," : ";\t, ")) {
+    Scanner after = first;
+    auto cells = after.record(delimiter).value_or(std::vector<std::string>{});
+    while (cells.size() > width && cells.back().empty()) cells.pop_back();
+    if (cells.size() != width) continue;
+    const bool named =
+        std::ranges::none_of(cells, [](const auto& cell) { return parse_numeral(cell).has_value(); });
+    for (std::size_t i = 0; i < width; ++i) {
+      if (!named || cells[i].empty()) cells[i] = fmt::format("column {}", i + 1);
+    }
+    table.delimiter_ = delimiter;
+    table.header_ = {first.line(), std::move(cells)};
+    const Scanner& body = named ? after : first;
+    table.add_rows(body.rest(), body.line());
+    return table;
+  }
+  throw InputError("{}:{}: expected {} column{}", table.file_, first.line(), width, width == 1 ? "" : "s");
+}
+
+void Table::add_rows(std::string_view text, std::size_t first_line) {
+  for (Scanner body(text); !body.done();) {
+    const std::size_t line = first_line + body.line() - 1;
     if (body.skip_comment_mark()) {
       body.skip_line();
-    } else if (auto cells = body.record(table.delimiter_)) {
-      table.add_row({line, std::move(*cells)});
+    } else if (auto cells = body.record(delimiter_)) {
+      add_row({line, std::move(*cells)});
     } else {
-      throw InputError("{}:{}: a quote is not closed, or text follows it", table.file_, line);
+      throw InputError("{}:{}: a quote is not closed, or text follows it", file_, line);
     }
   }
-  return table;
 }
 
 void Table::add_row(Row row) {

@@ -18,6 +18,10 @@ class Table {
   /// in any letter case and punctuation: "Depth (km)" is depth_km.
   static Table load(const std::filesystem::path& file, std::span<const std::string> expected);
 
+  /// For a table of `width` columns whose names do not matter. Its first line that is no comment is the
+  /// header, unless it holds a number.
+  static Table load(const std::filesystem::path& file, std::size_t width);
+
   /// Lower case, with one underscore for each run of spaces and punctuation between words.
   static std::string plain_name(std::string_view text);
 
@@ -37,6 +41,7 @@ class Table {
     std::vector<std::string> cells;
   };
 
+  void add_rows(std::string_view text, std::size_t first_line);
   void add_row(Row row);
 
   std::string file_;

@@ -52,6 +52,11 @@ std::vector<Address> Address::look_up(const std::string& host, std::uint16_t por
   return addresses;
 }
 
+Address Address::of_path(std::string path) {
+  if (path.size() >= sizeof(sockaddr_un::sun_path)) throw Error("{} is too long a path for a socket", path);
+  return {.ip = in6addr_loopback, .path = std::move(path)};
+}
+
 Address Address::from(const Native& native) {
   if (native.any.sa_family != AF_INET) return {native.v6.sin6_addr, ntohs(native.v6.sin6_port)};
   Address address{.port = ntohs(native.v4.sin_port)};
@@ -68,7 +73,17 @@ bool Address::is_wildcard() const {
   return is_v4() ? ip.s6_addr32[3] == INADDR_ANY : IN6_IS_ADDR_UNSPECIFIED(&ip);
 }
 
+socklen_t Address::native_size() const {
+  if (!path.empty()) return sizeof(sockaddr_un);
+  return is_v4() ? sizeof(sockaddr_in) : sizeof(sockaddr_in6);
+}
+
 Address::Native Address::native() const {
+  if (!path.empty()) {
+    Native native{.local = {.sun_family = AF_UNIX}};
+    path.copy(native.local.sun_path, sizeof native.local.sun_path - 1);
+    return native;
+  }
   if (is_v4()) return {.v4 = {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {ip.s6_addr32[3]}}};
   return {.v6 = {.sin6_family = AF_INET6, .sin6_port = htons(port), .sin6_addr = ip}};
 }

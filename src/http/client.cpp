@@ -26,32 +26,20 @@ void notice_dead_hosts(int socket) {
 /// Refers to its client only while it is open, and the client closes it before it goes.
 class Client::Connection final : public Stream {
  public:
-  Connection(Client& client, Descriptor socket, int family)
-      : Stream(client.loop_, std::move(socket), family), client_(client) {}
+  Connection(Client& client, Descriptor socket, std::size_t address)
+      : Stream(client.loop_, std::move(socket)), client_(client), address_(address) {}
 
-  void connect(std::size_t index) {
-    const Address& address = client_.url_.addresses[index];
-    const Address::Native native = address.native();
-    const Socket::endpoint_type endpoint(&native, address.native_size(), IPPROTO_TCP);
-    socket().async_connect(endpoint, [this, self = shared_from_this(), index](ErrorCode error) {
-      if (!socket().is_open()) return;
-      if (error) return client_.on_connect_failed(index, error.message());
-      transmit();
-      read();
-    });
-  }
-
-  void transmit() {
-    client_.may_have_arrived_ = true;
-    write(client_.head_, client_.body_);
-  }
+  void transmit() { write(outgoing_.assign(client_.head_), client_.body_); }
 
  private:
-  void on_input() override {
+  void on_input(std::string_view& input) override {
     if (!client_.done_) return leave();  // Nobody asked: some servers announce an idle timeout so.
     could_be_stale_ = false;
-    Progress progress = parser_.feed(unread());
-    while (progress == Progress::complete && answer_.response.status < 200) progress = parser_.feed(unread());
+    Progress progress = parser_.feed(input);
+    while (progress == Progress::header_done ||
+           (progress == Progress::complete && answer_.response.status < 200)) {
+      progress = parser_.feed(input);
+    }
     if (progress == Progress::incomplete) return acknowledge_now();
     if (progress == Progress::body_too_large) {
       return fail(Fault::unreadable,
@@ -59,18 +47,19 @@ class Client::Connection final : public Stream {
     }
     if (progress != Progress::complete) return fail(Fault::unreadable, "the reply is not valid HTTP");
     could_be_stale_ = true;
-    if (!parser_.keep_alive() || draining() || !unread().empty()) leave();
+    if (!parser_.keep_alive() || draining() || !input.empty()) leave();
     client_.finish(answer_);
     recycle(answer_.response.body);
   }
 
-  void on_end(ErrorCode cause) override {
+  void on_end(int error) override {
     leave();
     if (!client_.done_) return;
+    if (!has_sent()) return client_.on_connect_failed(address_, std::strerror(error));
+    client_.may_have_arrived_ = true;
     if (could_be_stale_) return client_.connect(0);
-    const bool closed = cause == asio::error::eof;
-    if (closed && parser_.finish()) return client_.finish(answer_);
-    fail(Fault::dropped, closed ? "the connection was closed" : cause.message());
+    if (error == 0 && parser_.finish()) return client_.finish(answer_);
+    fail(Fault::dropped, error == 0 ? "the connection was closed" : std::strerror(error));
   }
 
   void fail(Fault fault, std::string cause) {
@@ -85,19 +74,23 @@ class Client::Connection final : public Stream {
   }
 
   Client& client_;
+  std::size_t address_;
+  std::string outgoing_;
   Answer answer_;
   Parser<Response> parser_{answer_.response};
   bool could_be_stale_ = false;
 };
 
-void Client::send(std::string_view method, std::string_view path, std::string_view body, Callback done) {
+void Client::send(std::string_view method, std::string_view path, std::string_view body, Callback done,
+                  const Headers& headers) {
   head_.assign(method).append(" ").append(url_.prefix).append(path);
   head_.append(" HTTP/1.1\r\nHost: ").append(url_.authority);
   if (method != "GET") {
     head_.append("\r\nContent-Type: application/json\r\nContent-Length: ")
         .append(std::to_string(body.size()));
   }
-  head_.append("\r\n\r\n");
+  if (!url_.bearer.empty()) head_.append("\r\nAuthorization: Bearer ").append(url_.bearer);
+  head_.append("\r\n").append(headers.lines()).append("\r\n");
   body_ = body;
   done_ = std::move(done);
   may_have_arrived_ = false;
@@ -112,20 +105,21 @@ void Client::close() {
 }
 
 void Client::connect(std::size_t address) {
-  const int family = url_.addresses[address].family();
-  Descriptor opened(socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (!opened) {
-    const std::string cause = std::strerror(errno);
-    return failure_.after({}, [this, address, cause] { on_connect_failed(address, cause); });
+  const Address& server = url_.addresses[address];
+  const Address::Native native = server.native();
+  Descriptor opened = new_socket(server);
+  if (opened && !server.is_loopback()) notice_dead_hosts(opened.get());
+  if (opened && (::connect(opened.get(), &native.any, server.native_size()) == 0 || errno == EINPROGRESS)) {
+    connection_ = std::make_shared<Connection>(*this, std::move(opened), address);
+    // On loopback the connection is made by now. Elsewhere the stream sends when it is.
+    if (connection_->open()) return connection_->transmit();
   }
-  set_option(opened.get(), IPPROTO_TCP, TCP_NODELAY, 1);
-  if (!url_.addresses[address].is_loopback()) notice_dead_hosts(opened.get());
-  connection_ = std::make_shared<Connection>(*this, std::move(opened), family);
-  connection_->connect(address);
+  const std::string cause = std::strerror(errno);
+  connection_.reset();
+  failure_.after({}, [this, address, cause] { on_connect_failed(address, cause); });
 }
 
 void Client::on_connect_failed(std::size_t address, const std::string& cause) {
-  if (connection_) std::exchange(connection_, nullptr)->close();
   if (address + 1 < url_.addresses.size()) return connect(address + 1);
   Answer answer{.fault = may_have_arrived_ ? Fault::dropped : Fault::unreachable,
                 .cause = may_have_arrived_ ? "the connection was closed" : cause};

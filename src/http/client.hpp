@@ -35,7 +35,8 @@ class Client {
   ~Client() { close(); }
 
   /// The body is labelled as JSON, and must stay valid until the callback, which comes from the loop.
-  void send(std::string_view method, std::string_view path, std::string_view body, Callback done);
+  void send(std::string_view method, std::string_view path, std::string_view body, Callback done,
+            const Headers& headers = {});
   /// Drops the connection, and the request in progress with its callback.
   void close();
 

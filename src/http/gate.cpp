@@ -68,15 +68,20 @@ std::optional<Admission> Gate::admit(const Address& peer, bool is_owner) const {
 }
 
 Gate::Verdict Gate::admit(Request& request, std::optional<Admission> earned) const {
+  // Even the owner is told of a wrong token, since the URL may be meant for an earlier server on this port.
+  const auto judge = [&](std::string_view offered) -> Verdict {
+    if (!is_same_secret(offered, token_)) return {.refusal = "the token is wrong"};
+    return {earned == Admission::owner ? Admission::owner : Admission::token};
+  };
   if (request.target.starts_with("/t/")) {
     const std::size_t end = std::min(request.target.find('/', 3), request.target.size());
-    const bool right =
-        takes_token() && is_same_secret(std::string_view(request.target).substr(3, end - 3), token_);
-    request.target.erase(0, end);
-    if (request.target.empty()) request.target = "/";
-    if (right) return {earned == Admission::owner ? Admission::owner : Admission::token};
-    // Even the owner is told, since the URL may be meant for an earlier server on this port.
-    if (takes_token()) return {.refusal = "the token is wrong"};
+    const std::string offered = request.target.substr(3, end - 3);
+    request.target.replace(0, end, end == request.target.size() ? "/" : "");
+    if (takes_token()) return judge(offered);
+  }
+  constexpr std::string_view scheme = "Bearer ";
+  if (const auto stated = takes_token() ? request.headers.find("Authorization") : std::nullopt) {
+    return judge(stated->substr(stated->starts_with(scheme) ? scheme.size() : 0));
   }
   if (!earned) return {.refusal = "this port needs a token: use the URL that shoal printed when it started"};
   if (from_foreign_page(request.headers)) {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <utility>
 
 namespace shoal::http {
 
-/// An event loop on one thread. It hides Asio, which is slow to compile. Whatever is built on a loop
+/// An event loop on one thread. Whatever is built on a loop
 /// is used on that loop's thread, and is destroyed before the loop.
 class Loop {
  public:
@@ -31,17 +33,17 @@ class Loop {
 /// Calls back once. Setting it again, cancelling it or destroying it withdraws the call.
 class Timer {
  public:
-  explicit Timer(Loop& loop);
+  explicit Timer(Loop& loop) : context_(loop.context()) {}
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
-  ~Timer();
+  ~Timer() { cancel(); }
 
   void after(std::chrono::steady_clock::duration delay, std::function<void()> task);
   void cancel();
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  Loop::Context& context_;
+  std::pair<std::chrono::steady_clock::time_point, std::uint64_t> alarm_;
 };
 
 /// Calls back whenever a descriptor can be read, until the callback returns false or this object

@@ -28,7 +28,7 @@ Response error_response(int status, const std::string& type, const std::string& 
 }
 
 void recycle(std::string& buffer) {
-  constexpr std::size_t most_kept = std::size_t{256} << 10;
+  constexpr std::size_t most_kept = std::size_t{4} << 10;
   buffer.clear();
   if (buffer.capacity() > most_kept) buffer.shrink_to_fit();
 }

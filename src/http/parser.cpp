@@ -25,9 +25,12 @@ class Reader final : public wire::basic_parser<std::is_same_v<Message, Request>>
     recycle(message.body);
   }
 
+  int version = 11;
+
  private:
-  void on_request_impl(wire::verb, Text method, Text target, int, ErrorCode&) override {
+  void on_request_impl(wire::verb, Text method, Text target, int stated_version, ErrorCode&) override {
     if constexpr (std::is_same_v<Message, Request>) {
+      version = stated_version;
       message_.method.assign(method.data(), method.size());
       message_.target.assign(target.data(), target.size());
     }
@@ -82,9 +85,11 @@ Progress Parser<Message>::feed(std::string_view& input) {
   if (reader->is_done()) reader.emplace(state_->message);
   while (!input.empty()) {
     ErrorCode error;
+    const bool in_header = !reader->is_header_done();
     input.remove_prefix(reader->put(boost::asio::const_buffer(input.data(), input.size()), error));
     if (!error) {
       if (reader->is_done()) return Progress::complete;
+      if (in_header && reader->is_header_done()) return Progress::header_done;
     } else if (error == wire::error::need_more) {
       // Also bounds the line that introduces a chunk, which Beast does not.
       return input.size() >= max_header_bytes ? Progress::header_too_large : Progress::incomplete;
@@ -107,8 +112,13 @@ bool Parser<Message>::finish() {
 }
 
 template <class Message>
-bool Parser<Message>::header_done() const {
-  return state_->reader->is_header_done();
+bool Parser<Message>::is_version_1_0() const {
+  return state_->reader->version == 10;
+}
+
+template <class Message>
+std::size_t Parser<Message>::stated_length() const {
+  return state_->reader->content_length().value_or(0);
 }
 
 template <class Message>

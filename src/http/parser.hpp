@@ -7,7 +7,8 @@
 
 namespace shoal::http {
 
-enum class Progress { incomplete, complete, malformed, header_too_large, body_too_large };
+/// Those after `complete` are faults.
+enum class Progress { incomplete, header_done, complete, malformed, header_too_large, body_too_large };
 
 /// Reads message after message into one Request or Response, with Beast's parser.
 template <class Message>
@@ -17,13 +18,16 @@ class Parser {
   ~Parser();
 
   /// Removes what it has understood from the front of `input`; offer the rest again with more.
+  /// It stops once between the header and the body, before it sets memory aside for that.
   /// The first call after a complete message begins the next.
   Progress feed(std::string_view& input);
   /// The peer has closed. True if that completes a message whose length was not stated.
   bool finish();
 
-  bool header_done() const;
-  bool keep_alive() const;  ///< Known once the header is done.
+  // Known once the header is done.
+  bool keep_alive() const;
+  bool is_version_1_0() const;
+  std::size_t stated_length() const;  ///< 0 if the header states none.
 
  private:
   struct State;

@@ -5,9 +5,40 @@
 #include <linux/sock_diag.h>
 #include <sys/socket.h>
 
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
 #include <cstring>
+#include <filesystem>
 
 namespace shoal::http {
+namespace {
+
+/// The entries of a folder whose names are numbers, highest first.
+std::vector<int> numbered_entries(const std::string& folder) {
+  std::vector<int> numbers;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error); entry != end(entry);
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    int number = 0;
+    if (std::from_chars(name.data(), name.data() + name.size(), number).ec == std::errc{})
+      numbers.push_back(number);
+  }
+  std::ranges::sort(numbers, std::greater{});
+  return numbers;
+}
+
+bool links_to(pid_t process, int descriptor, std::string_view link) {
+  std::array<char, 32> target{};
+  const std::string path = fmt::format("/proc/{}/fd/{}", process, descriptor);
+  return readlink(path.c_str(), target.data(), target.size() - 1) > 0 && target.data() == link;
+}
+
+}  // namespace
 
 SocketOwners::SocketOwners() : netlink_(socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG)) {}
 
@@ -42,6 +73,40 @@ std::optional<SocketOwners::Owned> SocketOwners::find(const Address& local, cons
   // A closed socket has no inode and passes for root's. Failing a connection, the kernel offers a listener.
   if (answer.body.idiag_inode == 0 || answer.body.id.idiag_dport != id.idiag_dport) return std::nullopt;
   return Owned{answer.body.idiag_uid, answer.body.idiag_inode};
+}
+
+std::optional<pid_t> SocketHolders::find(std::uint32_t inode) {
+  using namespace std::chrono_literals;
+  constexpr int share = 20;
+  constexpr std::size_t most_remembered = 256;
+  const TimePoint start = std::chrono::steady_clock::now();
+  if (paid_until_ > start) return std::nullopt;
+  const auto found = search(fmt::format("socket:[{}]", inode), start + 50ms);
+  paid_until_ = std::max(paid_until_, start - 5s) + share * (std::chrono::steady_clock::now() - start);
+  if (!found) return std::nullopt;
+  std::erase_if(recent_, [&](const Place& each) { return each.process == found->process; });
+  if (recent_.size() == most_remembered) recent_.pop_back();
+  recent_.insert(recent_.begin(), *found);
+  return found->process;
+}
+
+std::optional<SocketHolders::Place> SocketHolders::search(const std::string& link, TimePoint deadline) const {
+  std::vector<pid_t> processes;
+  for (const Place& place : recent_) {
+    if (links_to(place.process, place.descriptor, link)) return place;
+    processes.push_back(place.process);
+  }
+  std::ranges::copy(numbered_entries("/proc"), std::back_inserter(processes));
+  for (const pid_t process : processes) {
+    const std::string folder = fmt::format("/proc/{}/fd", process);
+    struct stat status{};
+    if (stat(folder.c_str(), &status) != 0 || status.st_uid != geteuid()) continue;
+    for (const int descriptor : numbered_entries(folder)) {
+      if (links_to(process, descriptor, link)) return Place{process, descriptor};
+      if (std::chrono::steady_clock::now() > deadline) return std::nullopt;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace shoal::http

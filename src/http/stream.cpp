@@ -1,95 +1,135 @@
 #include "http/stream.hpp"
 
 #include <netinet/tcp.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "http/message.hpp"
 
 namespace shoal::http {
-namespace {
-
-// Ten thousand idle connections must be cheap, and a large body must take few reads.
-constexpr std::size_t least_input_bytes = std::size_t{2} << 10;
-constexpr std::size_t most_input_bytes = std::size_t{128} << 10;
-static_assert(most_input_bytes > max_header_bytes);
-
-}  // namespace
 
 void set_option(int socket, int level, int name, int value) {
   setsockopt(socket, level, name, &value, sizeof value);
 }
 
-Stream::Stream(Loop& loop, Descriptor socket, int family)
-    : socket_(loop.context().io, asio::generic::stream_protocol(family, IPPROTO_TCP), socket.get()),
-      input_(least_input_bytes, '\0') {
-  socket.release();
+Descriptor new_socket(const Address& address) {
+  Descriptor opened(socket(address.family(), SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  if (!opened) return opened;
+  set_option(opened.get(), IPPROTO_TCP, TCP_NODELAY, 1);
+  // Loopback has no congestion, and a default such as BBR would model and pace every packet.
+  constexpr std::string_view plainest = "reno";
+  if (address.is_loopback())
+    setsockopt(opened.get(), IPPROTO_TCP, TCP_CONGESTION, plainest.data(), plainest.size());
+  return opened;
+}
+
+bool Stream::open() {
+  interest_ = EPOLLIN;
+  if (context_.watch(socket(), interest_, *this)) return true;
+  socket_ = Descriptor();
+  return false;
 }
 
 void Stream::close() {
-  ErrorCode ignored;
-  socket_.close(ignored);  // NOLINT(bugprone-unused-return-value)
+  if (!is_open()) return;
+  if (interest_ != 0) context_.forget(socket());
+  socket_ = Descriptor();
+  lent_ = {};
+  recycle(backlog_);
 }
 
-void Stream::read() {
-  if (reading_ || !socket_.is_open() || unread_.size() >= max_header_bytes) return;
-  const std::size_t kept = unread_.size();
-  if (kept > 0) std::memmove(input_.data(), unread_.data(), kept);
-  if (input_was_filled_) input_.resize(std::min(4 * input_.size(), most_input_bytes));
-  unread_ = {input_.data(), kept};
-  reading_ = true;
-  socket_.async_read_some(asio::buffer(input_) + kept,
-                          [this, self = shared_from_this(), kept](ErrorCode error, std::size_t size) {
-                            reading_ = false;
-                            if (!socket_.is_open()) return;
-                            if (error) {
-                              close();
-                              return on_end(error);
-                            }
-                            input_was_filled_ = kept + size == input_.size();
-                            unread_ = {unread_.data(), unread_.size() + size};
-                            on_input();
-                            read();
-                          });
+void Stream::update_interest() {
+  const std::uint32_t wanted = (leftover_.size() < max_header_bytes ? EPOLLIN : EPOLLRDHUP) |
+                               (draining() ? std::uint32_t{EPOLLOUT} : 0);
+  if (is_open() && std::exchange(interest_, wanted) != wanted) context_.change(socket(), wanted);
+}
+
+void Stream::on_ready(std::uint32_t events) {
+  const auto self = shared_from_this();
+  if ((events & EPOLLOUT) != 0 && draining()) drain();
+  if ((events & ~EPOLLOUT) == 0 || !is_open()) return;
+  if (leftover_.size() < max_header_bytes) return receive();
+  close();
+  on_end(0);
+}
+
+void Stream::receive() {
+  const ssize_t size = recv(socket(), context_.input.data(), context_.input.size(), 0);
+  if (size > 0) return offer({context_.input.data(), static_cast<std::size_t>(size)});
+  const int error = size < 0 ? errno : send_error_;
+  if (error == EAGAIN) return;
+  close();
+  on_end(error);
+}
+
+void Stream::offer(std::string_view fresh) {
+  std::string joined;
+  joined.swap(leftover_);
+  std::string_view input = joined.empty() ? fresh : joined.append(fresh);
+  on_input(input);
+  if (is_open()) leftover_.assign(input);
+  update_interest();
+}
+
+void Stream::offer_again() {
+  if (is_open() && !leftover_.empty()) offer({});
 }
 
 std::size_t Stream::send_now(std::string_view first, std::string_view second) {
-  std::array<iovec, 2> parts{
-      {{const_cast<char*>(first.data()), first.size()}, {const_cast<char*>(second.data()), second.size()}}};
-  msghdr message{};
-  message.msg_iov = parts.data();
-  message.msg_iovlen = parts.size();
-  const ssize_t sent =
-      sendmsg(socket_.native_handle(), &message, MSG_NOSIGNAL | (close_follows_ ? MSG_MORE : 0));
+  const int flags = MSG_NOSIGNAL | (close_follows_ ? MSG_MORE : 0);
+  ssize_t sent = 0;
+  if (second.empty()) {
+    sent = send(socket(), first.data(), first.size(), flags);
+  } else {
+    std::array<iovec, 2> parts{
+        {{const_cast<char*>(first.data()), first.size()}, {const_cast<char*>(second.data()), second.size()}}};
+    const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+    sent = sendmsg(socket(), &message, flags);
+  }
+  has_sent_ |= sent > 0;
   if (sent >= 0) return sent;
-  return errno == EAGAIN ? 0 : first.size() + second.size();
+  if (errno == EAGAIN) return 0;
+  send_error_ = errno;
+  return first.size() + second.size();
 }
 
-void Stream::write(std::string_view head, std::string_view body) {
-  const bool was_draining = draining();
-  const std::size_t sent = was_draining ? 0 : send_now(head, body);
-  if (sent == head.size() + body.size()) return;
-  const std::size_t sent_of_head = std::min(sent, head.size());
-  backlog_.append(head.substr(sent_of_head)).append(body.substr(sent - sent_of_head));
-  if (!was_draining) drain();
+void Stream::write(std::string& head, std::string_view body) {
+  constexpr std::size_t most_copied = 2048;  // Below it, a copy is cheaper than a gathering write.
+  if (body.size() <= most_copied) head.append(std::exchange(body, {}));
+  keep_body();
+  const std::size_t sent = draining() ? 0 : send_now(head, body);
+  if (sent < head.size() + body.size()) {
+    const std::size_t sent_of_head = std::min(sent, head.size());
+    backlog_.append(head, sent_of_head);
+    lent_ = body.substr(sent - sent_of_head);
+    update_interest();
+  }
+  recycle(head);
+}
+
+void Stream::keep_body() {
+  if (!lent_.empty()) backlog_.append(std::exchange(lent_, {}));
 }
 
 void Stream::drain() {
-  socket_.async_wait(Socket::wait_write, [this, self = shared_from_this()](ErrorCode) {
-    if (!socket_.is_open()) return;
-    backlog_sent_ += send_now(std::string_view(backlog_).substr(backlog_sent_), {});
-    if (backlog_sent_ < backlog_.size()) return drain();
+  const std::string_view own = std::string_view(backlog_).substr(backlog_sent_);
+  const std::size_t sent = send_now(own, lent_);
+  if (sent < own.size()) {
+    backlog_sent_ += sent;
+  } else {
     recycle(backlog_);
     backlog_sent_ = 0;
-    on_drained();
-  });
+    lent_.remove_prefix(sent - own.size());
+  }
+  update_interest();
+  on_sent(sent);
 }
 
 void Stream::acknowledge_now() {
-  set_option(socket_.native_handle(), IPPROTO_TCP, TCP_QUICKACK, 1);
+  set_option(socket(), IPPROTO_TCP, TCP_QUICKACK, 1);
 }
 
 }  // namespace shoal::http

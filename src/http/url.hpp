@@ -25,6 +25,8 @@ struct Url {
   std::string authority;  ///< The host and the port, as written.
   std::string prefix;     ///< Goes before every path; no slash at its end.
   std::vector<Address> addresses;
+  /// A token to send as a header, which a stock server ignores where it would not know the prefix.
+  std::string bearer;
 };
 
 }  // namespace shoal::http

@@ -5,7 +5,7 @@
 #include "core/interrupt.hpp"
 #include "http/listener.hpp"
 #include "pool/relay.hpp"
-#include "umbridge/codec.hpp"
+#include "umbridge/dialects.hpp"
 
 namespace shoal::pool {
 namespace {
@@ -16,12 +16,9 @@ void forward(Relay& relay, const std::shared_ptr<http::Exchange>& exchange) {
   const std::optional<Call> call = umbridge::route(*exchange);
   if (!call) return;
   const auto pass_back = [&relay, call = *call, exchange](const Reply& reply) {
-    http::Headers headers;
-    if (call == Call::info) headers.add(umbridge::slots_header, std::to_string(relay.slots()));
-    if (const auto operation = operation_of(call)) {
-      umbridge::adapt_non_finite(*operation, exchange->request(), reply.response);
-    }
-    exchange->reply(reply.response.status, reply.response.body, headers);
+    reply.response.headers.clear();
+    if (call == Call::info) reply.response.headers.add(umbridge::slots_header, std::to_string(relay.slots()));
+    umbridge::reply(*exchange, call, std::move(reply.response));
   };
   const Relay::Ticket ticket = relay.new_ticket();
   exchange->on_departure([&relay, ticket] { relay.cancel(ticket); });

@@ -5,12 +5,23 @@
 #include <algorithm>
 #include <array>
 
+#include "core/error.hpp"
+#include "umbridge/dialects.hpp"
+
 namespace shoal::umbridge {
 namespace {
 
 constexpr std::array<std::string_view, 9> paths = {"/Evaluate",     "/Gradient",    "/ApplyJacobian",
                                                    "/ApplyHessian", "/Info",        "/ModelInfo",
                                                    "/InputSizes",   "/OutputSizes", "/EvaluateBatch"};
+
+std::optional<Call> with_standard_body(Call call, http::Exchange& exchange) try {
+  if (call != Call::info && call != Call::evaluate_batch) standardise(exchange.request().body);
+  return call;
+} catch (const InputError& error) {
+  reply(exchange, call, http::error_response(400, "InvalidInput", error.what()));
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -25,7 +36,7 @@ std::optional<Call> route(http::Exchange& exchange) {
 
   if (const auto* found = std::ranges::find(paths, path); found != paths.end()) {
     const auto call = static_cast<Call>(found - paths.begin());
-    if (request.method == method_of(call)) return call;
+    if (request.method == method_of(call)) return with_standard_body(call, exchange);
     http::Response refusal =
         http::error_response(405, "InvalidInput", fmt::format("{} takes {}", path, method_of(call)));
     refusal.headers.add("Allow", method_of(call));

@@ -39,7 +39,8 @@ constexpr std::string_view method_of(Call call) {
 std::string_view path_of(Call call);
 
 /// The call that a client makes. If it is none of them, this answers the client and returns nothing.
-/// That covers shared memory, which a server behind a balancer must not be offered.
+/// That covers shared memory, which a server behind a balancer must not be offered. It also
+/// standardises the body (see dialects.hpp), or refuses one that is no JSON object.
 std::optional<Call> route(http::Exchange& exchange);
 
 /// In its reply to /Info, a balancer states here how many requests it can run at once.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string_view>
 
 #include "http/client.hpp"
@@ -15,9 +17,16 @@ class Client {
 
   /// Throws InputError if the model or its config is refused, and Error if no server answers.
   Sizes input_sizes(const std::string& model, const Json& config);
+  Sizes output_sizes(const std::string& model, const Json& config);
   Result run(const Request& request);
+  /// Evaluates requests that differ only in their inputs, in batches if the server takes them. It hands over
+  /// the results in order, a group at a time as they come. Throws Error if no UM-Bridge server answers at the
+  /// start.
+  void evaluate_all(std::span<const Request> requests,
+                    const std::function<void(std::span<const Result>)>& on_results);
 
  private:
+  std::vector<Result> run_batch(std::span<const Request> requests);
   http::Response call(Call call, std::string_view body);
 
   http::Loop loop_;

@@ -1,7 +1,6 @@
 #include "umbridge/codec.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "core/error.hpp"
@@ -20,19 +19,6 @@ double number_from(const Json& value) {
   if (value == "NaN" || value == "NA") return not_a_number;
   if (value == "Inf" || value == "-Inf") return value == "Inf" ? infinity : -infinity;
   return value.number();
-}
-
-Vector vector_from(const Json& value) {
-  if (value.is_number()) return {value.number()};
-  Vector vector(value.array().size());
-  std::ranges::transform(value.array(), vector.begin(), number_from);
-  return vector;
-}
-
-Vectors vectors_from(const Json& value) {
-  Vectors vectors(value.array().size());
-  std::ranges::transform(value.array(), vectors.begin(), vector_from);
-  return vectors;
 }
 
 std::size_t count_from(const Json& value) {
@@ -81,7 +67,10 @@ ModelError unstated_error(const http::Response& response) {
 
 ModelError error_in(const http::Response& response) {
   const auto stated = stated_error(response);
-  return stated ? *stated : unstated_error(response);
+  if (!stated) return unstated_error(response);
+  // A refusal of access, or for want of room, says nothing about the point.
+  return response.status == 403 || response.status == 503 ? ModelError{worker_lost, stated->message}
+                                                          : *stated;
 }
 
 Result failure(ModelError error) {
@@ -90,6 +79,19 @@ Result failure(ModelError error) {
 }
 
 }  // namespace
+
+Vector vector_from(const Json& value) {
+  if (value.is_number() || value.is_null()) return {number_from(value)};
+  Vector vector(value.array().size());
+  std::ranges::transform(value.array(), vector.begin(), number_from);
+  return vector;
+}
+
+Vectors vectors_from(const Json& value) {
+  Vectors vectors(value.array().size());
+  std::ranges::transform(value.array(), vectors.begin(), vector_from);
+  return vectors;
+}
 
 std::string encode_request(const Request& request) {
   Json::Object body{{"name", request.model}, {"config", request.config}};
@@ -202,22 +204,6 @@ http::Response as_protocol_error(const http::Response& response, std::string_vie
   ModelError error = error_in(response);
   error.message += detail;
   return encode_error(error);
-}
-
-void adapt_non_finite(Operation operation, const http::Request& request, http::Response& response) {
-  if (response.status != 200 || is_plain_output(response.body)) return;
-  const Result result = decode_result(operation, response);
-  const auto* outputs = std::get_if<Vectors>(&result);
-  const auto finite = [](const Vector& vector) {
-    return std::ranges::all_of(vector, [](double value) { return std::isfinite(value); });
-  };
-  if (outputs && std::ranges::all_of(*outputs, finite)) return;
-  if (outputs && request.headers.find("User-Agent").value_or("").starts_with("cpp-httplib")) {
-    response = encode_error(
-        ModelError{"InvalidOutput", "the output holds NaN or infinity, which the C++ client cannot read"});
-  } else {
-    response = encode_result(operation, result);
-  }
 }
 
 }  // namespace shoal::umbridge

@@ -29,7 +29,9 @@ std::optional<std::string> fault_in_info(const http::Response& response);
 // What a server reads and sends. The readers throw InputError.
 
 Json decode_config(const Json& body);
-/// Also takes MATLAB's bare number for a vector, and R's boxed numbers and quoted "NaN".
+/// Also takes MATLAB's bare number for a vector, R's boxed numbers and quoted "NaN", and null for NaN.
+Vector vector_from(const Json& value);
+Vectors vectors_from(const Json& value);
 Request decode_request(Operation operation, const Json& body);
 http::Response encode_result(Operation operation, const Result& result);
 http::Response encode_error(const ModelError& error);
@@ -43,8 +45,5 @@ bool is_plain_output(std::string_view body);
 bool is_protocol_error(const http::Response& response);
 /// Puts a failure in that form, as the stock servers do not for an exception. `detail` is appended.
 http::Response as_protocol_error(const http::Response& response, std::string_view detail = {});
-/// If the output holds non-finite numbers, respells them so that the client who sent `request` can read
-/// them, or turns the reply into an InvalidOutput if it can read no spelling.
-void adapt_non_finite(Operation operation, const http::Request& request, http::Response& response);
 
 }  // namespace shoal::umbridge

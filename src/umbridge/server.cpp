@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
@@ -10,7 +11,9 @@
 #include "core/model_threads.hpp"
 #include "http/listener.hpp"
 #include "http/url.hpp"
+#include "umbridge/batch.hpp"
 #include "umbridge/codec.hpp"
+#include "umbridge/dialects.hpp"
 
 namespace shoal::umbridge {
 namespace {
@@ -54,47 +57,100 @@ class Server::State {
   bool solving() const { return solves_.use_count() > 1; }
 
  private:
-  void handle(const std::shared_ptr<http::Exchange>& exchange) try {
+  using Exchange = std::shared_ptr<http::Exchange>;
+  /// An answer that is known at once, or the solve that will give it.
+  using Reading = std::variant<http::Response, Request>;
+
+  struct Batch {
+    Exchange exchange;
+    std::vector<std::string_view> points;
+    TimePoint deadline;
+    std::shared_ptr<int> counted;
+    std::shared_ptr<std::atomic<bool>> abandoned = std::make_shared<std::atomic<bool>>(false);
+    std::vector<std::string> results;
+  };
+
+  void handle(const Exchange& exchange) {
     const auto call = route(*exchange);
     if (!call) return;
+    if (call == Call::evaluate_batch) return begin_batch(exchange);
+    Reading reading = read(*call, exchange->request().body);
+    if (auto* response = std::get_if<http::Response>(&reading))
+      return reply(*exchange, *call, std::move(*response));
+    solve(std::get<Request>(std::move(reading)), exchange);
+  }
+
+  /// Thread-safe.
+  Reading read(Call call, std::string_view text) const try {
     if (call == Call::info) {
-      return exchange->reply(object_response({{"protocolVersion", 1.0}, {"models", names_}}));
+      http::Response info = object_response({{"protocolVersion", 1.0}, {"models", names_}});
+      info.headers.add(batch_header, std::to_string(max_batch_points));
+      return info;
     }
-    const Json body = Json::parse(exchange->request().body);
+    const Json body = Json::parse(text);
     const std::string& name = body.at("name").string();
     const auto found = std::ranges::find(names_, name);
     if (found == names_.end()) {
-      return exchange->reply(encode_error(ModelError{
-          "ModelNotFound",
-          fmt::format("there is no model named \"{}\"; the server has: {}", name, fmt::join(names_, ", "))}));
+      return encode_error(
+          ModelError{"ModelNotFound", fmt::format("there is no model named \"{:.200}\"; the server has: {}",
+                                                  name, fmt::join(names_, ", "))});
     }
     const Model& model = *models_[found - names_.begin()];
-    const auto operation = operation_of(*call);
-    if (!operation) return exchange->reply(describe(*call, model, decode_config(body)));
-    if (!model.supports(*operation)) {
-      return exchange->reply(encode_error(ModelError{
-          "UnsupportedFeature", fmt::format("the model does not offer {}", path_of(*call).substr(1))}));
-    }
-    solve(decode_request(*operation, body), exchange);
+    const auto operation = operation_of(call);
+    if (!operation) return describe(call, model, decode_config(body));
+    if (model.supports(*operation)) return decode_request(*operation, body);
+    return encode_error(ModelError{"UnsupportedFeature",
+                                   fmt::format("the model does not offer {}", path_of(call).substr(1))});
   } catch (const InputError& error) {
-    exchange->reply(encode_error(ModelError{"InvalidInput", error.what()}));
+    return encode_error(ModelError{"InvalidInput", error.what()});
   } catch (const std::exception& error) {
-    exchange->reply(encode_error(ModelError{"ModelFailed", error.what()}));
+    return encode_error(ModelError{"ModelFailed", error.what()});
   }
 
-  void solve(Request request, const std::shared_ptr<http::Exchange>& exchange) {
-    // The exchange is moved back to the loop's thread, which must be the one that releases it.
+  /// The exchange is moved back to the loop's thread, which must be the one that releases it.
+  void reply_from_loop(Exchange exchange, Call call, http::Response response) {
+    loop_.post([call, exchange = std::move(exchange), response = std::move(response)]() mutable {
+      reply(*exchange, call, std::move(response));
+    });
+  }
+
+  void solve(Request request, const Exchange& exchange) {
     auto done = [this, operation = request.operation, waiting = exchange,
                  counted = solves_](const Outcome& outcome) mutable {
       counted.reset();
-      loop_.post([operation, exchange = std::move(waiting),
-                  response = encode_result(operation, outcome.result)]() mutable {
-        adapt_non_finite(operation, exchange->request(), response);
-        exchange->reply(response);
-      });
+      reply_from_loop(std::move(waiting), call_for(operation), encode_result(operation, outcome.result));
     };
     const auto ticket = solver_.submit(std::move(request), std::move(done));
     exchange->on_departure([this, ticket] { solver_.cancel(ticket); });
+  }
+
+  void begin_batch(const Exchange& exchange) try {
+    const http::Request& request = exchange->request();
+    const auto batch = std::make_shared<Batch>(exchange, split_batch(request.body),
+                                               Clock::now() + batch_budget(request), solves_);
+    exchange->on_departure([abandoned = batch->abandoned] { *abandoned = true; });
+    continue_batch(batch);
+  } catch (const InputError& error) {
+    reply(*exchange, Call::evaluate_batch, encode_error(ModelError{"InvalidInput", error.what()}));
+  }
+
+  /// Each point submits the next, from the solver's thread, so other clients get their turns between them.
+  void continue_batch(const std::shared_ptr<Batch>& batch) {
+    std::vector<std::string>& results = batch->results;
+    while (results.size() < batch->points.size() && !*batch->abandoned &&
+           (results.empty() || Clock::now() < batch->deadline)) {
+      Reading reading = read(Call::evaluate, batch->points[results.size()]);
+      if (auto* request = std::get_if<Request>(&reading)) {
+        solver_.submit(std::move(*request), [this, batch](const Outcome& outcome) {
+          batch->results.push_back(encode_result(Operation::evaluate, outcome.result).body);
+          continue_batch(batch);
+        });
+        return;
+      }
+      results.push_back(std::move(std::get<http::Response>(reading).body));
+    }
+    batch->counted.reset();
+    reply_from_loop(std::move(batch->exchange), Call::evaluate_batch, {.body = join_batch(results)});
   }
 
   http::Loop& loop_;

@@ -18,6 +18,7 @@ Progress feed_in_pieces(Parser<Message>& parser, std::string_view text, NextSize
   while (progress == Progress::incomplete && unread.end() != text.end()) {
     unread = text.substr(unread.begin() - text.begin(), unread.size() + next_size());
     progress = parser.feed(unread);
+    if (progress == Progress::header_done) progress = parser.feed(unread);
   }
   return progress;
 }

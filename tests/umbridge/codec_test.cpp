@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "support/fixtures.hpp"
+#include "umbridge/dialects.hpp"
 
 namespace shoal::umbridge {
 namespace {
@@ -26,7 +27,7 @@ http::Response adapted(const std::string& body, const char* client) {
   http::Request request;
   request.headers.add("User-Agent", client);
   http::Response response{.body = body};
-  adapt_non_finite(Operation::evaluate, request, response);
+  adapt(Call::evaluate, request, response);
   return response;
 }
 
