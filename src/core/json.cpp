@@ -18,14 +18,15 @@ namespace {
 
 /// RapidJSON hands over the digits, because from_chars is both exact and faster than its own reader.
 Json number_from(std::string_view digits) {
-  const char* const end = digits.data() + digits.size();
+  const char* const begin = digits.data();
+  const char* const end = begin + digits.size();
   std::int64_t whole = 0;
-  if (const auto read = std::from_chars(digits.data(), end, whole);
+  if (const auto read = std::from_chars(begin, end, whole);
       read.ptr == end && read.ec == std::errc{} && digits != "-0") {
     return whole;
   }
   double real = 0;
-  if (std::from_chars(digits.data(), end, real).ec == std::errc{}) return real;
+  if (std::from_chars(begin, end, real).ec == std::errc{}) return real;
   return std::strtod(std::string(digits).c_str(), nullptr);  // Out of range: zero or infinity.
 }
 

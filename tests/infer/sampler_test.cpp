@@ -60,6 +60,7 @@ Vector fails_above_half(const Vector& x) {
 /// Moves every level from inside the sampler onto threads, as if it were costly.
 std::unique_ptr<ModelThreads> put_on_threads(Problem& problem, std::size_t threads) {
   std::vector<std::shared_ptr<const Model>> models;
+  models.reserve(problem.levels.size());
   for (const Level& level : problem.levels) {
     models.push_back(std::make_shared<FunctionModel>(
         std::to_string(models.size()), problem.prior.size(), problem.likelihood.outputs(),
