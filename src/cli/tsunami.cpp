@@ -55,8 +55,9 @@ Json flag_of(const Peak& peak) {
 
 std::string describe(const Peak& peak) {
   if (peak.status == Peak::Status::no_wave) return "no peak: no wave raised the surface before end_time";
-  if (peak.status == Peak::Status::last_step)
+  if (peak.status == Peak::Status::last_step) {
     return "no peak: the surface is highest on the last step; raise end_time";
+  }
   return fmt::format("peak of {:.4f} m at {:.1f} s ({:.2f} min)", peak.height, peak.time, peak.time / 60);
 }
 

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t max_file_bytes = 256 << 20;
 constexpr std::size_t max_title_lines = 1000;
+constexpr std::size_t max_header_bytes = 1 << 20;  // With the titles above it.
 constexpr std::string_view delimiters = ",;\t ";
 constexpr std::string_view blanks = " \t";
 constexpr std::string_view line_ends = "\r\n";
@@ -96,7 +97,6 @@ struct Header {
   std::size_t line;
   std::vector<std::string> names;
   char delimiter;
-  Scanner body;
 };
 
 std::optional<Header> find_header(Scanner scanner, std::span<const std::string> expected) {
@@ -115,7 +115,7 @@ std::optional<Header> find_header(Scanner scanner, std::span<const std::string> 
       const std::pair score{std::ranges::count_if(wanted, present), !comment};
       if (score <= best_score) continue;
       best_score = score;
-      best = Header{scanner.line(), std::move(names), delimiter, trial};
+      best = Header{scanner.line(), std::move(names), delimiter};
     }
   }
   return best;
@@ -140,8 +140,9 @@ std::optional<Numeral> parse_numeral(std::string text) {
                            text.size() == mark + 4 && text.find_first_of("eE") == std::string::npos;
   }
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), numeral.value);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(numeral.value))
+  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(numeral.value)) {
     return std::nullopt;
+  }
   return numeral;
 }
 
@@ -160,7 +161,8 @@ std::string Table::plain_name(std::string_view text) {
 
 Table Table::load(const std::filesystem::path& file, std::span<const std::string> expected) {
   const std::string content = read_file(file, max_file_bytes);
-  std::optional<Header> header = find_header(Scanner(content), expected);
+  std::optional<Header> header =
+      find_header(Scanner(std::string_view(content).substr(0, max_header_bytes)), expected);
   Table table;
   table.file_ = file.string();
   if (!header) {
@@ -169,7 +171,11 @@ Table Table::load(const std::filesystem::path& file, std::span<const std::string
   }
   table.delimiter_ = header->delimiter;
   table.header_ = {header->line, std::move(header->names)};
-  table.add_rows(header->body.rest(), header->body.line());
+  Scanner body(content);
+  while (body.line() < header->line) body.skip_line();
+  body.skip_comment_mark();
+  body.record(table.delimiter_);
+  table.add_rows(body.rest(), body.line());
   return table;
 }
 
@@ -237,8 +243,9 @@ void Table::add_row(Row row) {
 
 std::optional<std::size_t> Table::column(std::string_view name) const {
   const std::string plain = plain_name(name);
-  if (std::ranges::count(header_.cells, plain) > 1)
+  if (std::ranges::count(header_.cells, plain) > 1) {
     fail_at_header(fmt::format("two columns are named {}", name));
+  }
   const auto found = std::ranges::find(header_.cells, plain);
   if (found == header_.cells.end()) return std::nullopt;
   return found - header_.cells.begin();

@@ -29,8 +29,9 @@ class TileLines {
       : start_(&tiles.rows(tiles.index(run.axis, run.strip, run.tiles.begin))->lanes[lane]),
         tile_stride_(tiles.index(run.axis, 0, 1) * tile_side * fields * tile_side),
         cells_(run.cells) {
-    for (int k = 0; k < fields; ++k)
+    for (int k = 0; k < fields; ++k) {
       offsets_[k] = (run.axis == x_axis ? k : Equations::along_y[k]) * tile_side;
+    }
     for (const Side side : {low, high}) {
       for (int k = 0; k < stencil_reach; ++k) {
         outside_[side][k] = run.beyond[side] ? load_from(&run.beyond[side][k * fields].lanes[lane])

@@ -45,67 +45,29 @@ struct Lanes {
 
 // These are plain functions, so that a number converts to Lanes. As friends inside the class, g++
 // would compile them without the target's instructions.
-#define SHOAL_LANE_OPERATIONS(V)                       \
-  HWY_INLINE V operator+(V a, V b) {                   \
-    return hn::Add(a.raw, b.raw);                      \
-  }                                                    \
-  HWY_INLINE V operator-(V a, V b) {                   \
-    return hn::Sub(a.raw, b.raw);                      \
-  }                                                    \
-  HWY_INLINE V operator*(V a, V b) {                   \
-    return hn::Mul(a.raw, b.raw);                      \
-  }                                                    \
-  HWY_INLINE V operator/(V a, V b) {                   \
-    return hn::Div(a.raw, b.raw);                      \
-  }                                                    \
-  HWY_INLINE V operator-(V a) {                        \
-    return hn::Neg(a.raw);                             \
-  }                                                    \
-  HWY_INLINE V min(V a, V b) {                         \
-    return hn::Min(a.raw, b.raw);                      \
-  }                                                    \
-  HWY_INLINE V max(V a, V b) {                         \
-    return hn::Max(a.raw, b.raw);                      \
-  }                                                    \
-  HWY_INLINE V clamp(V a, V low, V high) {             \
-    return min(max(a, low), high);                     \
-  }                                                    \
-  HWY_INLINE V abs(V a) {                              \
-    return hn::Abs(a.raw);                             \
-  }                                                    \
-  HWY_INLINE V sqrt(V a) {                             \
-    return hn::Sqrt(a.raw);                            \
-  }                                                    \
-  HWY_INLINE V copysign(V size, V sign) {              \
-    return hn::CopySign(size.raw, sign.raw);           \
-  }                                                    \
-  HWY_INLINE V::Mask operator<(V a, V b) {             \
-    return {hn::Lt(a.raw, b.raw)};                     \
-  }                                                    \
-  HWY_INLINE V::Mask operator>(V a, V b) {             \
-    return b < a;                                      \
-  }                                                    \
-  HWY_INLINE V::Mask operator&(V::Mask a, V::Mask b) { \
-    return {hn::And(a.raw, b.raw)};                    \
-  }                                                    \
-  HWY_INLINE V::Mask operator|(V::Mask a, V::Mask b) { \
-    return {hn::Or(a.raw, b.raw)};                     \
-  }                                                    \
-  HWY_INLINE V::Mask operator!(V::Mask a) {            \
-    return {hn::Not(a.raw)};                           \
-  }                                                    \
-  HWY_INLINE bool all(V::Mask a) {                     \
-    return hn::AllTrue(V::Tag(), a.raw);               \
-  }                                                    \
-  HWY_INLINE bool any(V::Mask a) {                     \
-    return !hn::AllFalse(V::Tag(), a.raw);             \
-  }                                                    \
-  HWY_INLINE V select(V::Mask a, V yes, V no) {        \
-    return hn::IfThenElse(a.raw, yes.raw, no.raw);     \
-  }                                                    \
-  HWY_INLINE V only_if(V::Mask a, V yes) {             \
-    return hn::IfThenElseZero(a.raw, yes.raw);         \
-  }
+// clang-format off
+#define SHOAL_LANE_OPERATIONS(V)                                                                 \
+  HWY_INLINE V operator+(V a, V b) { return hn::Add(a.raw, b.raw); }                             \
+  HWY_INLINE V operator-(V a, V b) { return hn::Sub(a.raw, b.raw); }                             \
+  HWY_INLINE V operator*(V a, V b) { return hn::Mul(a.raw, b.raw); }                             \
+  HWY_INLINE V operator/(V a, V b) { return hn::Div(a.raw, b.raw); }                             \
+  HWY_INLINE V operator-(V a) { return hn::Neg(a.raw); }                                         \
+  HWY_INLINE V min(V a, V b) { return hn::Min(a.raw, b.raw); }                                   \
+  HWY_INLINE V max(V a, V b) { return hn::Max(a.raw, b.raw); }                                   \
+  HWY_INLINE V clamp(V a, V low, V high) { return min(max(a, low), high); }                      \
+  HWY_INLINE V abs(V a) { return hn::Abs(a.raw); }                                               \
+  HWY_INLINE V sqrt(V a) { return hn::Sqrt(a.raw); }                                             \
+  HWY_INLINE V copysign(V size, V sign) { return hn::CopySign(size.raw, sign.raw); }             \
+  HWY_INLINE V::Mask operator<(V a, V b) { return {hn::Lt(a.raw, b.raw)}; }                      \
+  HWY_INLINE V::Mask operator>(V a, V b) { return b < a; }                                       \
+  HWY_INLINE V::Mask operator&(V::Mask a, V::Mask b) { return {hn::And(a.raw, b.raw)}; }         \
+  HWY_INLINE V::Mask operator|(V::Mask a, V::Mask b) { return {hn::Or(a.raw, b.raw)}; }          \
+  HWY_INLINE V::Mask operator!(V::Mask a) { return {hn::Not(a.raw)}; }                           \
+  HWY_INLINE bool all(V::Mask a) { return hn::AllTrue(V::Tag(), a.raw); }                        \
+  HWY_INLINE bool any(V::Mask a) { return !hn::AllFalse(V::Tag(), a.raw); }                      \
+  HWY_INLINE V select(V::Mask a, V yes, V no) { return hn::IfThenElse(a.raw, yes.raw, no.raw); } \
+  HWY_INLINE V only_if(V::Mask a, V yes) { return hn::IfThenElseZero(a.raw, yes.raw); }
+// clang-format on
 SHOAL_LANE_OPERATIONS(Lanes<float>)
 SHOAL_LANE_OPERATIONS(Lanes<double>)
 #undef SHOAL_LANE_OPERATIONS

@@ -4,10 +4,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/error.hpp"
+
 namespace shoal::tsunami {
 namespace {
 
 constexpr double gaussian_reach = 4;  // Standard deviations.
+constexpr double max_nodes_per_deviation = 1e5;
 
 /// The weights of consecutive nodes in one value of the result.
 struct Weights {
@@ -69,12 +72,6 @@ Ticks Ticks::covering(double low, double high, double step) {
   return {(low + high - steps * step) / 2, step, steps + 1};
 }
 
-Ticks::Between Ticks::locate(double coordinate) const {
-  const double place = std::clamp<double>(index_of(coordinate), 0, count - 1);
-  const int index = std::min(static_cast<int>(place), count - 2);
-  return {index, place - index};
-}
-
 Box Raster::extent() const {
   return Box{{x.first, y.first}, {x.last(), y.last()}}.grown(x.step / 2, y.step / 2);
 }
@@ -87,6 +84,9 @@ double Raster::at(Point p) const {
 }
 
 Raster smoothed(const Raster& raster, double deviation) {
+  if (deviation > max_nodes_per_deviation * std::min(raster.x.step, raster.y.step)) {
+    throw InputError("smoothing is over {} times the spacing of the source's grid", max_nodes_per_deviation);
+  }
   // The result keeps every n-th node, with four or more to a deviation, so a wide filter stays cheap.
   const auto widened = [&](Ticks ticks) {
     const double step = ticks.step * std::max(1.0, std::floor(deviation / ticks.step / 4));

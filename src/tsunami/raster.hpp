@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -27,7 +28,11 @@ struct Ticks {
     int index;
     double fraction;
   };
-  Between locate(double coordinate) const;
+  Between locate(double coordinate) const {
+    const double place = std::clamp<double>(index_of(coordinate), 0, count - 1);
+    const int index = std::min(static_cast<int>(place), count - 2);
+    return {index, place - index};
+  }
 };
 
 /// Values at the nodes of a regular grid, row after row from the south-west.

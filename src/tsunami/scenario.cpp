@@ -28,8 +28,9 @@ Point read_lonlat(const Settings& table, std::string_view key) {
 
 std::pair<double, double> read_range(const Settings& table, std::string_view key) {
   const auto [low, high] = table.interval(key);
-  if (std::max(-low, high) > max_coordinate)
+  if (std::max(-low, high) > max_coordinate) {
     table.fail(key, fmt::format("must lie within {} m of 0", max_coordinate));
+  }
   if (high - low < 1e-3) table.fail(key, "must span at least 0.001 m");
   return {low, high};
 }
@@ -73,17 +74,23 @@ Source read_source(const Settings& table, const Domain& domain) {
   source.is_grid = NetcdfFile::recognises(source.file.path);
   for (const char* key :
        source.is_grid ? std::array{"reference", "margin"} : std::array{"variable", "coordinates"}) {
-    if (table.has(key))
+    if (table.has(key)) {
       table.fail(key,
                  source.is_grid ? "applies only to a table of subfaults" : "applies only to a netCDF grid");
+    }
   }
-  if (!source.is_grid && !domain.frame)
+  if (!source.is_grid && !domain.frame) {
     table.fail("file", "subfaults lie on longitude and latitude, so [domain] needs an origin");
-  if (table.has("reference"))
+  }
+  if (table.has("reference")) {
     source.reference = table.choice("reference", {"top", "centroid", "bottom", "sift"});
-  if (table.has("margin")) source.margin = table.positive("margin");
-  if (source.margin > max_coordinate)
-    table.fail("margin", fmt::format("must be at most {} m", max_coordinate));
+  }
+  if (table.has("margin")) {
+    source.margin = table.number("margin");
+    if (source.margin < 1 || source.margin > max_coordinate) {
+      table.fail("margin", fmt::format("must be from 1 to {} m", max_coordinate));
+    }
+  }
   if (table.has("smoothing")) source.smoothing = table.number("smoothing");
   if (const double most = std::max(domain.box.width(), domain.box.height());
       source.smoothing < 0 || source.smoothing > most) {
@@ -136,8 +143,9 @@ Level read_level(const Settings& table) {
   if (static_cast<double>(level.cells[0]) * level.cells[1] > max_cells) {
     table.fail("cells", fmt::format("a level may have at most {} cells in all", max_cells));
   }
-  if (table.has("precision") && table.choice("precision", {"float", "double"}) == "double")
+  if (table.has("precision") && table.choice("precision", {"float", "double"}) == "double") {
     level.precision = Precision::float64;
+  }
   return level;
 }
 
@@ -165,8 +173,9 @@ Scenario Scenario::load(const std::filesystem::path& file) {
     }
     scenario.gauges.push_back(std::move(gauge));
   }
-  for (const Settings& table : some_tables(root, "level", max_levels))
+  for (const Settings& table : some_tables(root, "level", max_levels)) {
     scenario.levels.push_back(read_level(table));
+  }
   return scenario;
 }
 

@@ -38,6 +38,30 @@ Raster load_uplift(const Scenario& scenario, int threads) {
   return uplift_of(subfaults, source.margin, threads);
 }
 
+/// The mean of the bathymetry over a cell, from about one sample for each node in it.
+class CellMean {
+ public:
+  CellMean(const Relief& relief, const std::array<Ticks, 2>& centres)
+      : relief_(relief), x_(offsets(centres[0].step)), y_(offsets(centres[1].step)) {}
+
+  double operator()(Point centre) const {
+    double sum = 0;
+    for (int j = 0; j < y_.count; ++j) {
+      for (int i = 0; i < x_.count; ++i) sum += relief_.at({centre.x + x_[i], centre.y + y_[j]});
+    }
+    return sum / (x_.count * y_.count);
+  }
+
+ private:
+  Ticks offsets(double size) const {
+    const double count = std::clamp(std::round(size / relief_.spacing()), 1.0, max_samples_per_side);
+    return Ticks::centres(-size / 2, size / 2, static_cast<int>(count));
+  }
+
+  const Relief& relief_;
+  Ticks x_, y_;
+};
+
 /// Reads the surface at a point, bilinearly from those of the four cells around it that are sea.
 class Probe {
  public:
@@ -57,8 +81,9 @@ class Probe {
   template <class T>
   double surface(const FiniteVolume<T>& solver) const {
     double sum = 0;
-    for (const auto [i, j, weight] : cells_)
+    for (const auto [i, j, weight] : cells_) {
       sum += weight * (solver.at(i, j, excess) + std::max(solver.at(i, j, bed), 0.0));
+    }
     return sum / total_weight_;
   }
 
@@ -103,20 +128,6 @@ std::array<Ticks, 2> Simulator::centres(std::size_t level) const {
   return {Ticks::centres(box.low.x, box.high.x, nx), Ticks::centres(box.low.y, box.high.y, ny)};
 }
 
-double Simulator::mean_bed(Point centre, const std::array<Ticks, 2>& centres) const {
-  const auto samples = [spacing = bathymetry_.spacing()](double middle, double size) {
-    const double count = std::clamp(std::round(size / spacing), 1.0, max_samples_per_side);
-    return Ticks::centres(middle - size / 2, middle + size / 2, static_cast<int>(count));
-  };
-  const Ticks x = samples(centre.x, centres[0].step);
-  const Ticks y = samples(centre.y, centres[1].step);
-  double sum = 0;
-  for (int j = 0; j < y.count; ++j) {
-    for (int i = 0; i < x.count; ++i) sum += bathymetry_.at({x[i], y[j]});
-  }
-  return sum / (x.count * y.count);
-}
-
 void Simulator::check_gauge(const Gauge& gauge) const {
   const double height = bathymetry_.at(gauge.xy);
   if (height >= 0) {
@@ -128,7 +139,7 @@ void Simulator::check_gauge(const Gauge& gauge) const {
       const auto [index, fraction] = axis.locate(coordinate);
       return axis[fraction < 0.5 ? index : index + 1];
     };
-    if (mean_bed({nearest(ticks[0], gauge.xy.x), nearest(ticks[1], gauge.xy.y)}, ticks) >= 0) {
+    if (CellMean(bathymetry_, ticks)({nearest(ticks[0], gauge.xy.x), nearest(ticks[1], gauge.xy.y)}) >= 0) {
       throw InputError(
           "{}: gauge \"{}\" is on land in the cells of level {}; move it out to sea, or use more cells",
           gauge.where, gauge.name, level);
@@ -153,8 +164,7 @@ const Raster& Simulator::bed_of(std::size_t level) const {
   LevelBed& cached = beds_[level];
   std::call_once(cached.computed, [&] {
     const auto ticks = centres(level);
-    cached.heights =
-        tabulate(ticks[0], ticks[1], threads_, [&](Point centre) { return mean_bed(centre, ticks); });
+    cached.heights = tabulate(ticks[0], ticks[1], threads_, CellMean(bathymetry_, ticks));
   });
   return *cached.heights;
 }
@@ -183,14 +193,16 @@ Outcome Simulator::solve(std::size_t level, Point shift) const {
       if (!std::isfinite(series[k].back())) throw Error("the solution blew up at time {:.6g}", solver.time());
     }
     if (solver.time() >= domain.end_time) break;
-    if (static_cast<double>(solver.steps()) > 2 * max_steps)
+    if (static_cast<double>(solver.steps()) > 2 * max_steps) {
       throw Error("the time step collapsed at time {:.6g}", solver.time());
+    }
     solver.step_towards(domain.end_time);
   }
 
   Outcome outcome{.steps = solver.steps()};
-  for (const auto& heights : series)
+  for (const auto& heights : series) {
     outcome.peaks.push_back(find_peak(times, heights, noise_share * largest_uplift_));
+  }
   return outcome;
 }
 

@@ -35,7 +35,6 @@ class Simulator {
   };
 
   std::array<Ticks, 2> centres(std::size_t level) const;
-  double mean_bed(Point centre, const std::array<Ticks, 2>& centres) const;
   void check_gauge(const Gauge& gauge) const;
   void check_duration() const;
   template <class T>

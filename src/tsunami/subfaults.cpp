@@ -65,8 +65,9 @@ Column find_column(const Table& table, const Spellings& spellings) {
     if (const auto index = table.column(name)) found.push_back({*index, scale});
     if (name.find("_deg") == std::string::npos) names.push_back(name);
   }
-  if (found.size() != 1)
+  if (found.size() != 1) {
     table.fail_at_header(fmt::format("needs one column named {}", fmt::join(names, " or ")));
+  }
   return found.front();
 }
 

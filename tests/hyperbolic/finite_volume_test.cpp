@@ -57,8 +57,9 @@ double standing_wave_error(int cells) {
   for (int step = 1; step <= 2 * cells; ++step) run(solver, 0.15 * step / cells);
   const double phase = std::cos(std::sqrt(5.0) * pi * sound_speed * 0.3);
   double error = 0;
-  for (int k = 0; const double pressure : pressures(solver, grid))
+  for (int k = 0; const double pressure : pressures(solver, grid)) {
     error += std::abs(pressure - phase * initial[0][k++]);
+  }
   return error / static_cast<double>(grid.size());
 }
 

@@ -64,8 +64,9 @@ class ReliefFile : public ::testing::Test {
         check(nc_put_att_double(file, id, name.c_str(), name == "_FillValue" ? spec.type : NC_DOUBLE, 1,
                                 &value));
       }
-      for (const auto& [name, text] : spec.texts)
+      for (const auto& [name, text] : spec.texts) {
         check(nc_put_att_text(file, id, name.c_str(), text.size(), text.data()));
+      }
       put(heights);
     }
     check(nc_close(file));

@@ -148,8 +148,9 @@ std::array<double, 3> moments(const Raster& raster) {
   std::array<double, 3> sums{};
   for (int j = 0; j < raster.y.count; ++j) {
     for (int i = 0; i < raster.x.count; ++i) {
-      for (int k = 0; k < 3; ++k)
+      for (int k = 0; k < 3; ++k) {
         sums[k] += raster(i, j) * std::pow(raster.x[i], k) * raster.x.step * raster.y.step;
+      }
     }
   }
   return {sums[0], sums[1] / sums[0], sums[2] / sums[0] - std::pow(sums[1] / sums[0], 2)};
