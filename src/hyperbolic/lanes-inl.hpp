@@ -45,6 +45,7 @@ struct Lanes {
 
 // These are plain functions, so that a number converts to Lanes. As friends inside the class, g++
 // would compile them without the target's instructions.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 // clang-format off
 #define SHOAL_LANE_OPERATIONS(V)                                                                 \
   HWY_INLINE V operator+(V a, V b) { return hn::Add(a.raw, b.raw); }                             \
@@ -68,6 +69,7 @@ struct Lanes {
   HWY_INLINE V select(V::Mask a, V yes, V no) { return hn::IfThenElse(a.raw, yes.raw, no.raw); } \
   HWY_INLINE V only_if(V::Mask a, V yes) { return hn::IfThenElseZero(a.raw, yes.raw); }
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 SHOAL_LANE_OPERATIONS(Lanes<float>)
 SHOAL_LANE_OPERATIONS(Lanes<double>)
 #undef SHOAL_LANE_OPERATIONS

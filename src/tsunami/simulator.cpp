@@ -183,6 +183,7 @@ Outcome Simulator::solve(std::size_t level, Point shift) const {
       {.threads = threads_, .wake_above = {wake, wake * ocean_wave_speed, wake * ocean_wave_speed}});
 
   std::vector<Probe> probes;
+  probes.reserve(scenario_.gauges.size());
   for (const Gauge& gauge : scenario_.gauges) probes.emplace_back(bed_heights, gauge.xy);
   std::vector<double> times;
   std::vector<std::vector<double>> series(probes.size());

@@ -17,6 +17,7 @@ Table load(std::string_view text) {
 std::vector<double> depths(std::string_view text) {
   const Table table = load(text);
   std::vector<double> values;
+  values.reserve(table.rows());
   for (std::size_t row = 0; row < table.rows(); ++row) {
     values.push_back(table.number(row, table.column("depth_km").value()));
   }

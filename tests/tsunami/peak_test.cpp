@@ -10,8 +10,8 @@ namespace shoal::tsunami {
 namespace {
 
 Peak peak_of(const std::vector<double>& heights) {
-  std::vector<double> times;
-  for (std::size_t k = 0; k < heights.size(); ++k) times.push_back(10.0 * static_cast<double>(k));
+  std::vector<double> times(heights.size());
+  for (std::size_t k = 0; k < heights.size(); ++k) times[k] = 10.0 * static_cast<double>(k);
   return find_peak(times, heights, 1e-3);
 }
 
