@@ -1,11 +1,12 @@
 #include <memory>
 
+#include "cli/access_flags.hpp"
 #include "cli/commands.hpp"
 #include "cli/site_flags.hpp"
-#include "core/cores.hpp"
 #include "core/error.hpp"
 #include "http/url.hpp"
 #include "pool/balancer.hpp"
+#include "pool/pool_file.hpp"
 #include "umbridge/server.hpp"
 
 namespace shoal::cli {
@@ -15,22 +16,68 @@ struct Arguments {
   std::function<pool::SiteOptions()> site;
   std::vector<std::string> urls;
   std::optional<std::int64_t> servers;
+  std::optional<std::int64_t> min_servers;
+  std::optional<std::int64_t> max_servers;
+  std::optional<double> idle_timeout;
+  std::optional<double> timeout;
+  std::optional<std::int64_t> max_queue;
+  std::optional<std::int64_t> max_queue_mib;
+  bool empty = false;
+  std::string pools;
   std::string port = std::to_string(umbridge::default_port);
+  http::Access access;
+  std::string trace;
 };
 
+std::optional<Clock::duration> duration(std::string_view option, std::optional<double> seconds) {
+  if (!seconds) return std::nullopt;
+  if (!(*seconds > 0 && *seconds <= pool::max_seconds)) {
+    throw InputError("{} must be above 0 and at most {} seconds, not {}", option, pool::max_seconds,
+                     *seconds);
+  }
+  return pool::duration_of(*seconds);
+}
+
+pool::PoolOptions pool_from_options(const Arguments& given) {
+  pool::PoolOptions pool{.site = given.site(),
+                         .servers = count("--servers", given.servers, pool::max_servers),
+                         .min_servers = given.min_servers == 0
+                                            ? 0
+                                            : count("--min-servers", given.min_servers, pool::max_servers),
+                         .max_servers = count("--max-servers", given.max_servers, pool::max_servers),
+                         .urls = given.urls,
+                         .timeout = duration("--timeout", given.timeout)};
+  pool.idle_timeout = duration("--idle-timeout", given.idle_timeout).value_or(pool.idle_timeout);
+  pool.max_queue = count("--max-queue", given.max_queue, 1'000'000'000).value_or(pool.max_queue);
+  pool.max_queue_mib =
+      count("--max-queue-mib", given.max_queue_mib, 1'000'000'000).value_or(pool.max_queue_mib);
+  return pool;
+}
+
+std::vector<pool::PoolOptions> pools_from(const Arguments& given) {
+  const pool::PoolOptions pool = pool_from_options(given);
+  const bool wants_command = pool.site != pool::SiteOptions{} || given.servers || given.min_servers ||
+                             given.max_servers || given.idle_timeout;
+  if (!given.pools.empty()) {
+    if (wants_command || !given.urls.empty() || given.empty || given.timeout || given.max_queue ||
+        given.max_queue_mib) {
+      throw InputError("with --pools, the file says everything about the servers and their queues");
+    }
+    return pool::read_pool_file(given.pools);
+  }
+  if (given.empty && (wants_command || !given.urls.empty())) throw InputError("--empty takes no servers");
+  if (!pool.site.starts_servers() && (wants_command || (given.urls.empty() && !given.empty))) {
+    throw InputError(
+        "give the server's command after --, or only --url for servers that already run, or --empty for "
+        "servers that will join");
+  }
+  return {pool};
+}
+
 ExitStatus run(const Arguments& given) {
-  pool::PoolOptions options{.site = given.site(), .urls = given.urls};
-  if (!options.site.starts_servers() && (given.urls.empty() || given.servers || options.site.threads)) {
-    throw InputError("give the server's command after --, or only --url for servers that already run");
-  }
-  const auto servers = count("--servers", given.servers, pool::max_servers);
-  options.servers = servers.value_or(1);
-  if (options.site.is_local()) {
-    const CoreShares shares = share_cores(servers, options.site.threads);
-    options.servers = shares.servers;
-    options.site.threads = shares.threads;
-  }
-  pool::balance(options, http::parse_port(given.port, "--port"));
+  pool::balance(pools_from(given), {.port = http::parse_port(given.port, "--port"),
+                                    .access = http::with_environment(given.access),
+                                    .trace = given.trace});
   return success;
 }
 
@@ -39,10 +86,22 @@ ExitStatus run(const Arguments& given) {
 void add_balance(Command program) {
   const Command command = program.subcommand("balance", "Offer many UM-Bridge servers as one");
   const auto given = std::make_shared<Arguments>();
-  given->site = add_site_flags(command);
   command.optional("--servers", given->servers, "How many to start (default: as many as fill the cores)");
+  command.optional("--min-servers", given->min_servers, "Release idle servers down to this number");
+  command.optional("--max-servers", given->max_servers, "Start more while requests wait, up to this number");
+  command.optional("--idle-timeout", given->idle_timeout,
+                   "Seconds before an idle server is released (default: 300)");
+  given->site = add_site_flags(command);
   command.optional("--url", given->urls, "A server that already runs; may be repeated");
+  command.flag("--empty", given->empty, "Start without servers, and wait for some to join");
+  command.optional("--pools", given->pools, "A TOML file of several pools, chosen by model or config");
+  command.optional("--timeout", given->timeout,
+                   "Seconds after which a solve counts as hung (default: never)");
+  command.optional("--max-queue", given->max_queue, "The most requests that may wait (default: 100000)");
+  command.optional("--max-queue-mib", given->max_queue_mib, "Their greatest total size (default: 1024)");
   command.optional("--port", given->port, "Where clients connect (default: 4242; 0 picks a free one)");
+  add_access_flags(command, given->access);
+  command.optional("--trace", given->trace, "Append a line for each request to this file; see shoal trace");
   command.on_run([given] { return run(*given); });
 }
 

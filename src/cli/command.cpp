@@ -95,6 +95,7 @@ template void Command::optional(const std::string&, std::string&, const std::str
 template void Command::optional(const std::string&, std::vector<std::string>&, const std::string&) const;
 template void Command::optional(const std::string&, std::int64_t&, const std::string&) const;
 template void Command::optional(const std::string&, std::optional<std::int64_t>&, const std::string&) const;
+template void Command::optional(const std::string&, std::optional<double>&, const std::string&) const;
 template void Command::required(const std::string&, std::string&, const std::string&) const;
 
 }  // namespace shoal::cli

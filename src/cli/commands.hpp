@@ -10,6 +10,8 @@ void add_check(Command program);
 void add_example(Command program);
 void add_infer(Command program);
 void add_eval(Command program);
+void add_pool(Command program);
+void add_trace(Command program);
 void add_tsunami(Command program);
 
 }  // namespace shoal::cli

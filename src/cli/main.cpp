@@ -7,6 +7,8 @@ int main(int argc, char** argv) {
     add_check(program);
     add_example(program);
     add_balance(program);
+    add_pool(program);
+    add_trace(program);
     add_eval(program);
     add_tsunami(program);
   });

@@ -2,12 +2,19 @@
 
 #include <cstdint>
 
-#include "pool/pool.hpp"
+#include "http/access.hpp"
+#include "pool/options.hpp"
 
 namespace shoal::pool {
 
-/// Offers a pool as one UM-Bridge server on loopback, and prints its URL on stderr once it can be used.
+struct BalancerOptions {
+  std::uint16_t port = 0;
+  http::Access access;
+  std::filesystem::path trace;  ///< Empty for none.
+};
+
+/// Offers the pools as one UM-Bridge server, and prints its URL on stderr once it can be used.
 /// Returns after SIGINT, SIGTERM or SIGHUP, when the servers have ended. Throws as `start_pool` does.
-void balance(const PoolOptions& options, std::uint16_t port);
+void balance(std::vector<PoolOptions> pools, const BalancerOptions& options);
 
 }  // namespace shoal::pool

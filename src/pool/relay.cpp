@@ -1,24 +1,16 @@
 #include "pool/relay.hpp"
 
-#include <algorithm>
-#include <cstdio>
-#include <limits>
-#include <set>
-#include <span>
-
 #include "core/error.hpp"
 #include "core/process.hpp"
+#include "umbridge/batch.hpp"
 #include "umbridge/codec.hpp"
 
 namespace shoal::pool {
+
 namespace {
 
 using dispatch::SlotId;
-
-void print_news(const std::string& news) {
-  // Not fmt::print, which throws if stderr has gone.
-  std::fputs(fmt::format("shoal: {}\n", news).c_str(), stderr);
-}
+using umbridge::Call;
 
 /// The answer's response, with any failure in the protocol's form.
 http::Response& readable_response(http::Answer& answer, Supervisor& server) {
@@ -31,195 +23,270 @@ http::Response& readable_response(http::Answer& answer, Supervisor& server) {
   return response;
 }
 
+bool is_error(std::string_view entry) {
+  return entry.substr(0, 16).find("\"error\"") != std::string_view::npos;
+}
+
 }  // namespace
 
-Relay::Relay(http::Loop& loop, const PoolOptions& options)
-    : loop_(loop), notify_(options.notify ? options.notify : print_news) {
+Relay::Relay(http::Loop& loop, PoolOptions options, Trace* trace)
+    : loop_(loop),
+      options_(std::move(options)),
+      trace_(trace),
+      fleet_(loop, options_, *this),
+      capacity_(*options_.max_servers + options_.urls.size()) {
   raise_open_file_limit();
-  const std::size_t started = options.site.starts_servers() ? options.servers : 0;
-  if (const std::size_t total = started + options.urls.size(); total == 0 || total > max_servers) {
-    throw InputError("a pool needs from 1 to {} servers, not {}", max_servers, total);
-  }
-  const auto site = make_site(loop, options.site, notify_);
-  for (std::size_t i = 0; i < started; ++i) add_server(site->add_launcher());
-  std::set<std::string> seen;
-  for (const std::string& text : options.urls) {
-    const http::Url url = http::Url::resolve(text);
-    if (!seen.insert(url.text()).second) throw InputError("{} is given twice", url.text());
-    add_server(launcher_at(url));
-  }
 }
 
-Relay::~Relay() {
-  for (const Server& server : servers_) server.supervisor->stop();  // So that they end side by side.
-}
-
-void Relay::start() {
-  starting_ = true;
-  for (const Server& server : servers_) server.supervisor->start();
-  loop_.run_interruptibly();
-  if (start_failure_) throw InputError("{}", *start_failure_);
-}
-
-void Relay::check_start() {
-  if (!starting_) return;
-  const Supervisor* failed = nullptr;
-  const Supervisor* launched = nullptr;  // The one that has fared best.
-  bool awaited = false;
-  for (const Server& each : servers_) {
-    const Supervisor& server = *each.supervisor;
-    if (server.runs_already()) {
-      awaited |= !server.up();
-      if (!server.up() && !server.failure().empty()) failed = &server;
-    } else if (!launched || server.up() || (!launched->up() && server.failure().empty())) {
-      launched = &server;
+void Relay::on_up(Server& server) {
+  const Supervisor& supervisor = *server.supervisor;
+  for (std::size_t number = 0; number < supervisor.offer().slots; ++number) {
+    if (number == server.slots.size()) {
+      const SlotId id = server.slots.emplace_back(dispatcher_.add_slot());
+      if (id == slots_.size()) slots_.emplace_back();
+      slots_[id] = {.server = &server, .number = number};
+      if (options_.timeout) slots_[id].deadline = std::make_unique<http::Timer>(loop_);
+      if (number > 0 || server.origin == Server::Origin::joined) ++capacity_;
     }
+    Slot& slot = slots_[server.slots[number]];
+    if (!slot.client) slot.client = std::make_unique<http::Client>(loop_, supervisor.url());
+    dispatcher_.on_slot_up(server.slots[number], std::max<std::size_t>(supervisor.offer().largest_batch, 1));
   }
-  if (launched && !launched->up()) {
-    awaited = true;
-    if (!launched->failure().empty()) failed = launched;
+  for (const auto& watcher : watchers_) watcher();
+  advance();
+}
+
+void Relay::on_down(Server& server) {
+  for (const SlotId id : server.slots) lose(id, true, server.supervisor->failure());
+  advance();
+}
+
+void Relay::on_draining(Server& server) {
+  for (const SlotId id : server.slots) dispatcher_.drain(id);
+}
+
+void Relay::on_dismissed(Server& server) {
+  for (const SlotId id : server.slots) {
+    dispatcher_.drain(id);
+    dispatcher_.remove_slot(id);
+    slots_[id] = {};
   }
-  if (awaited && !failed) return;
-  if (failed) start_failure_ = failed->failure();
-  starting_ = false;
-  loop_.stop();
+  const std::size_t uncounted = server.origin == Server::Origin::started ? 1 : 0;
+  if (!server.slots.empty()) capacity_ -= server.slots.size() - uncounted;
+  advance();
 }
 
-void Relay::add_server(Launcher launcher) {
-  const std::size_t server = servers_.size();
-  Supervisor::Events events{.on_up = [this, server](std::size_t slots) { on_server_up(server, slots); },
-                            .on_down = [this, server] { on_server_down(server); },
-                            .notify = notify_};
-  servers_.push_back({std::make_unique<Supervisor>(loop_, std::move(launcher), std::move(events))});
-  add_slot(server);
+void Relay::on_usage(const Server& server) {
+  if (trace_) trace_->add_usage(options_.name, server.supervisor->name(), *server.supervisor->usage());
 }
 
-void Relay::add_slot(std::size_t server) {
-  servers_[server].slots.push_back(dispatcher_.add_slot());
-  slots_.push_back({server});
-  ++slot_count_;
+std::optional<http::Response> Relay::refusal(std::size_t bytes) {
+  const bool too_long = waiting() >= options_.max_queue;
+  if (!too_long && (waiting() == 0 || waiting_bytes() + bytes <= options_.max_queue_mib << 20)) return {};
+  ++tally_.refused;
+  // To a sampler, any other type of error would say that the model fails at this point.
+  return umbridge::encode_error(WorkerLost{
+      too_long ? fmt::format("the queue is full: {} requests wait", waiting())
+               : fmt::format("the queue is full: it holds at most {} MiB", options_.max_queue_mib)});
 }
 
-void Relay::on_server_up(std::size_t server, std::size_t slots) {
-  hopeless_ = false;
-  for (std::size_t i = 0; i < slots; ++i) {
-    if (i == servers_[server].slots.size()) add_slot(server);
-    const SlotId slot = servers_[server].slots[i];
-    auto& client = slots_[slot].client;
-    if (!client) client = std::make_unique<http::Client>(loop_, servers_[server].supervisor->url());
-    dispatcher_.on_slot_up(slot);
-  }
-  advance(Clock::now());
-  check_start();
-}
-
-void Relay::on_server_down(std::size_t server) {
-  for (const SlotId slot : servers_[server].slots) lose(slot, true, servers_[server].supervisor->failure());
-  hopeless_ = std::ranges::all_of(servers_, [](const Server& each) { return each.supervisor->given_up(); });
-  advance(Clock::now());
-  check_start();
+void Relay::enqueue(Ticket ticket, Job job) {
+  dispatcher_.enqueue(ticket, {job.priority, job.body.size(), std::move(job.pace)});
+  jobs_.emplace(ticket, std::move(job));
 }
 
 void Relay::submit(Ticket ticket, Job job) {
-  const TimePoint now = Clock::now();
-  const bool question = !operation_of(job.call);
-  dispatcher_.enqueue(ticket, question ? std::numeric_limits<int>::max() : job.priority, now);
-  if (question) questions_.push_back(ticket);
-  jobs_.emplace(ticket, std::move(job));
-  advance(now);
+  enqueue(ticket, std::move(job));
+  advance();
 }
 
-void Relay::cancel(Ticket ticket) {
-  if (!dispatcher_.cancel(ticket)) return;
-  ask_aside();
-  jobs_.erase(ticket);
+bool Relay::cancel(Ticket ticket) {
+  if (!dispatcher_.cancel(ticket)) return false;
+  if (operation_of(jobs_.extract(ticket).mapped().call)) ++tally_.dropped;
+  return true;
 }
 
-void Relay::advance(TimePoint now) {
-  while (const auto next = dispatcher_.assign_next(now)) {
-    send(*slots_[next->slot].client, next->request,
-         [this, slot = next->slot](http::Answer& answer) { on_answer(slot, answer); });
+bool Relay::withdraw(Ticket ticket) {
+  if (!is_waiting(ticket)) return false;
+  dispatcher_.cancel(ticket);
+  jobs_.extract(ticket);
+  return true;
+}
+
+void Relay::advance() {
+  while (const auto slot = dispatcher_.assign_next()) send(*slot);
+  if (!fleet_.hopeless()) return;
+  for (const Ticket ticket : dispatcher_.take_waiting()) {
+    fail(ticket, 0, Clock::now(),
+         "no server is left: " + fleet_.servers().begin()->second.supervisor->failure());
   }
-  if (hopeless_) {
-    for (const Ticket ticket : dispatcher_.take_waiting()) {
-      fail(ticket, 0, now, "no server is left: " + servers_.front().supervisor->failure());
+}
+
+void Relay::send(SlotId id) {
+  Slot& slot = slots_[id];
+  const std::span tickets = dispatcher_.running_on(id);
+  const auto done = [this, id](http::Answer& answer) { on_answer(id, answer); };
+  if (tickets.size() == 1) {
+    const Job& job = jobs_.at(tickets.front());
+    slot.client->send(method_of(job.call), path_of(job.call), job.body, done);
+  } else {
+    std::vector<std::string_view> bodies(tickets.size());
+    std::ranges::transform(tickets, bodies.begin(), [this](Ticket ticket) { return jobs_.at(ticket).body; });
+    slot.bundle = umbridge::join_batch(bodies);
+    http::Headers headers;
+    headers.add(umbridge::budget_header, std::to_string(dispatch::Pace::budget.count()));
+    slot.client->send("POST", path_of(Call::evaluate_batch), slot.bundle, done, headers);
+  }
+  slot.started = Clock::now();  // After the write, so that an idle gap includes it.
+  ++busy_slots_;
+  ++slot.server->busy_slots;
+  if (slot.deadline) {
+    slot.deadline->after(*options_.timeout + (tickets.size() > 1 ? 1 : 0) * dispatch::Pace::budget,
+                         [this, id] { on_timeout(id); });
+  }
+}
+
+void Relay::on_answer(SlotId id, http::Answer& answer) {
+  const TimePoint now = Clock::now();
+  Server& server = *slots_[id].server;
+  Supervisor& supervisor = *server.supervisor;
+  if (answer.fault == http::Fault::unreachable || answer.fault == http::Fault::dropped) {
+    return on_silence(
+        id, answer.fault == http::Fault::dropped,
+        fmt::format("{} gave no answer: {}{}", supervisor.name(), answer.cause, supervisor.last_words(10)));
+  }
+  const std::size_t answered = end_jobs(id, readable_response(answer, supervisor), now);
+  for (const Ticket cancelled : dispatcher_.on_answer(id, answered, now - slots_[id].started)) {
+    jobs_.extract(cancelled);
+  }
+  release(slots_[id], now);
+  advance();
+  fleet_.dismiss_if_drained(server);
+}
+
+/// Gives each job on the slot its part of the response, and returns how many it covers.
+std::size_t Relay::end_jobs(SlotId id, http::Response& response, TimePoint now) {
+  Slot& slot = slots_[id];
+  const std::span tickets = dispatcher_.running_on(id);
+  if (!operation_of(jobs_.at(tickets.front()).call)) {
+    std::swap(end(tickets.front(), id, slot.started, now), response);
+    return 1;
+  }
+  std::vector<std::string> entries;
+  if (tickets.size() > 1) entries = umbridge::entries_from(response, tickets.size());
+  const std::size_t count = std::max<std::size_t>(entries.size(), 1);
+  const std::size_t errors =
+      entries.empty() ? std::size_t{response.status != 200} : std::ranges::count_if(entries, is_error);
+  record(id, count, now, errors > 0 ? "error" : "ok");
+
+  const Clock::duration each = (now - slot.started) / count;
+  for (std::size_t i = 0; i < count; ++i) {
+    const TimePoint started = slot.started + i * each;
+    tally_.waits.add(started - jobs_.at(tickets[i]).arrived);
+    tally_.solves.add(each);
+    http::Response& kept = end(tickets[i], id, started, started + each);
+    if (entries.empty()) {
+      std::swap(kept, response);
+    } else {
+      kept = {.body = std::move(entries[i])};
     }
   }
-  ask_aside();
+  tally_.answered += count - errors;
+  tally_.errors += errors;
+  longest_solve_ = std::max(longest_solve_, now - slot.started);
+  slot.server->answered += count;
+  slot.server->supervisor->on_work_done();
+  return count;
 }
 
-void Relay::send(http::Client& client, Ticket ticket, http::Client::Callback done) {
-  const Job& job = jobs_.at(ticket);
-  client.send(method_of(job.call), path_of(job.call), job.body, std::move(done));
+void Relay::on_timeout(SlotId id) {
+  Supervisor& supervisor = *slots_[id].server->supervisor;
+  const std::string what =
+      fmt::format("did not answer within the timeout of {} s", seconds(*options_.timeout));
+  if (!supervisor.runs_already()) return supervisor.fail(what);
+  on_silence(id, true, fmt::format("{} {}", supervisor.name(), what));
 }
 
-void Relay::on_answer(SlotId slot, http::Answer& answer) {
+void Relay::on_silence(SlotId id, bool delivered, const std::string& why) {
+  Server& server = *slots_[id].server;
+  lose(id, delivered, why);
+  server.supervisor->recheck();
+  advance();
+  fleet_.dismiss_if_drained(server);
+}
+
+void Relay::lose(SlotId id, bool delivered, const std::string& why) {
+  Slot& slot = slots_[id];
+  slot.client.reset();
+  const std::size_t running = dispatcher_.running_on(id).size();
+  if (running == 0) return dispatcher_.drain(id);
   const TimePoint now = Clock::now();
-  Supervisor& server = *servers_[slots_[slot].server].supervisor;
-  if (answer.fault == http::Fault::unreachable || answer.fault == http::Fault::dropped) {
-    lose(slot, answer.fault == http::Fault::dropped,
-         fmt::format("{} gave no answer: {}{}", server.name(), answer.cause, server.last_words(10)));
-    server.recheck();
-    return advance(now);
+  const bool solving = operation_of(jobs_.at(dispatcher_.running_on(id).front()).call).has_value();
+  if (solving && delivered) record(id, running, now, "lost");
+  release(slot, now);
+  const std::vector<Ticket> failed = dispatcher_.on_slot_down(id, delivered);
+  if (solving) tally_.retries += running - failed.size();
+  for (const Ticket ticket : failed) {
+    fail(ticket, id, slot.started,
+         fmt::format("the request lost its server {} times, and may be the cause. The last time, {}",
+                     dispatch::Dispatcher::max_attempts, why));
   }
-  server.on_work_done();
-  if (answered_count_ == 0) loop_.post([this] { deliver_answers(); });
-  if (answered_count_ == answered_.size()) answered_.emplace_back();
-  Answered& answered = answered_[answered_count_++];
-  answered.assignment = dispatcher_.on_answer(slot);
-  answered.finished = now;
-  std::swap(answered.response, readable_response(answer, server));
-  advance(now);
+}
+
+void Relay::release(Slot& slot, TimePoint now) {
+  if (slot.deadline) slot.deadline->cancel();
+  --busy_slots_;
+  --slot.server->busy_slots;
+  slot.server->idle_since = now;
+  slot.server->busy_time += now - slot.started;
+}
+
+void Relay::record(SlotId id, std::size_t points, TimePoint now, std::string_view outcome) {
+  if (!trace_) return;
+  const Slot& slot = slots_[id];
+  const Job& job = jobs_.at(dispatcher_.running_on(id).front());
+  trace_->add({.arrival = job.arrived,
+               .start = slot.started,
+               .end = now,
+               .pool = options_.name,
+               .server = slot.server->supervisor->name(),
+               .slot = slot.number,
+               .call = job.call,
+               .body = job.body,
+               .client = job.client,
+               .points = points,
+               .outcome = outcome});
 }
 
 /// Every server that has answered gets its next job before any client gets its reply. That shortens the
 /// idle gaps, and the peers, who get their messages in bursts, must be woken less often.
-void Relay::deliver_answers() {
-  for (auto& [assignment, finished, response] :
-       std::span(answered_).first(std::exchange(answered_count_, 0))) {
-    finish(assignment.request, {response, assignment.slot, assignment.started, finished});
-    http::recycle(response.body);
-  }
-}
-
-void Relay::lose(SlotId slot, bool delivered, const std::string& why) {
-  slots_[slot].client.reset();
-  const auto failed = dispatcher_.on_slot_down(slot, delivered);
-  if (!failed) return;
-  fail(failed->request, slot, failed->started,
-       fmt::format("the request lost its server {} times, and may be the cause. The last time, {}",
-                   dispatch::Dispatcher::max_attempts, why));
-}
-
-/// Most servers answer questions while they compute, on a second connection. One with a single thread
-/// does not, so the question also keeps its place at the head of the queue, and the first answer counts.
-void Relay::ask_aside() {
-  if (aside_ && dispatcher_.is_waiting(aside_ticket_)) return;
-  aside_.reset();
-  while (!questions_.empty() && !dispatcher_.is_waiting(questions_.front())) questions_.pop_front();
-  for (std::size_t tried = 0; tried < servers_.size() && !questions_.empty(); ++tried) {
-    aside_server_ = (aside_server_ + 1) % servers_.size();
-    Supervisor* server = servers_[aside_server_].supervisor.get();
-    if (!server->up()) continue;
-    aside_ticket_ = questions_.front();
-    questions_.pop_front();
-    return send(aside_.emplace(loop_, server->url()), aside_ticket_, [this, server](http::Answer& answer) {
-      aside_.reset();
-      if (answer.fault == http::Fault::none && dispatcher_.cancel(aside_ticket_)) {
-        finish(aside_ticket_, {readable_response(answer, *server), 0, Clock::now(), Clock::now()});
-      }
-      ask_aside();
-    });
-  }
-}
-
-void Relay::finish(Ticket ticket, Reply reply) {
-  jobs_.extract(ticket).mapped().done(reply);
+http::Response& Relay::end(Ticket ticket, SlotId slot, TimePoint started, TimePoint finished) {
+  if (ended_count_ == 0) loop_.post([this] { deliver(); });
+  if (ended_count_ == ended_.size()) ended_.emplace_back();
+  Ended& ended = ended_[ended_count_++];
+  ended.done = std::move(jobs_.extract(ticket).mapped().done);
+  ended.slot = slot;
+  ended.started = started;
+  ended.finished = finished;
+  return ended.response;
 }
 
 void Relay::fail(Ticket ticket, SlotId slot, TimePoint started, const std::string& why) {
-  http::Response response = umbridge::encode_error(WorkerLost{why});
-  finish(ticket, {response, slot, started, Clock::now()});
+  if (operation_of(jobs_.at(ticket).call)) ++tally_.lost;
+  end(ticket, slot, started, Clock::now()) = umbridge::encode_error(WorkerLost{why});
+}
+
+void Relay::deliver() {
+  for (std::size_t i = 0; i < ended_count_; ++i) {
+    auto& [done, slot, started, finished, response] = ended_[i];
+    Reply reply{response, slot, started, finished};
+    std::exchange(done, nullptr)(reply);
+    http::recycle(response.body);
+  }
+  ended_count_ = 0;
+  constexpr std::size_t most_kept = 4096;
+  if (ended_.size() > most_kept) ended_.resize(most_kept);
+  advance();
 }
 
 }  // namespace shoal::pool

@@ -13,10 +13,11 @@ void SiteOptions::check() const {
   if (host.empty() && !remote_directory.empty()) throw InputError("a remote directory needs a host");
 }
 
-SiteOptions read_site(const Settings& table, Settings::Names other_keys, SiteOptions defaults) {
+SiteOptions read_site(const Settings& table, const std::vector<std::string_view>& other_keys,
+                      SiteOptions defaults) {
   std::vector<std::string_view> keys{"threads",          "start_timeout", "scheduler", "host",
                                      "remote_directory", "options",       "setup"};
-  keys.insert(keys.end(), other_keys);
+  keys.insert(keys.end(), other_keys.begin(), other_keys.end());
   table.allow_only(keys);
 
   SiteOptions site = std::move(defaults);

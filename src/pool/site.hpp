@@ -40,7 +40,8 @@ struct SiteOptions {
 
 /// Reads threads, start_timeout, scheduler, host, remote_directory, options and setup from a table, on
 /// top of `defaults`. It refuses every key but those and `other_keys`.
-SiteOptions read_site(const Settings& table, Settings::Names other_keys, SiteOptions defaults = {});
+SiteOptions read_site(const Settings& table, const std::vector<std::string_view>& other_keys,
+                      SiteOptions defaults = {});
 
 /// A place where servers can be started. It and its launchers may be destroyed in any order, and the
 /// last of them waits until every allocation has been given back.

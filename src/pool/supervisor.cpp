@@ -4,7 +4,8 @@
 #include <charconv>
 
 #include "core/error.hpp"
-#include "pool/pool.hpp"
+#include "pool/options.hpp"
+#include "umbridge/batch.hpp"
 #include "umbridge/codec.hpp"
 
 namespace shoal::pool {
@@ -21,6 +22,19 @@ std::size_t stated_slots(const http::Response& response) {
   std::size_t slots = 1;
   std::from_chars(text.data(), text.data() + text.size(), slots);
   return std::clamp<std::size_t>(slots, 1, max_servers);
+}
+
+Offer offer_in(const http::Response& info) {
+  Offer offer{.slots = stated_slots(info),
+              .largest_batch = umbridge::batch_limit(info),
+              .balancer_id = std::string(info.headers.find(balancer_id_header).value_or(""))};
+  const Json body = Json::parse(info.body);
+  if (const Json* models = body.find("models"); models && models->is_array()) {
+    for (const Json& name : models->array()) {
+      if (name.is_string()) offer.models.push_back(name.string());
+    }
+  }
+  return offer;
 }
 
 }  // namespace
@@ -43,13 +57,25 @@ void Supervisor::launch() {
   launch_.reset();
   const auto on_address = [this](http::Url url) {
     url_ = std::move(url);
+    began_ = Clock::now();
     await_answer(launcher_.start_timeout);
   };
   try {
-    launch_ = launcher_.launch({on_address, [this](const std::string& ending) { fail(ending); }});
+    launch_ =
+        launcher_.launch({.on_address = on_address,
+                          .on_end = [this](const std::string& ending) { fail(ending); },
+                          .on_refusal = [this](const std::string& words) { go_down(words, true); },
+                          .on_expiring = [this](TimePoint end) { expiry_ = end; },
+                          .on_usage = [this](double cpu, std::size_t bytes) { record_usage(cpu, bytes); }});
   } catch (const Error& error) {
     fail(fmt::format("could not be launched: {}", error.what()));
   }
+}
+
+void Supervisor::record_usage(double cpu_seconds, std::size_t resident_bytes) {
+  usage_ = Usage{earlier_cpu_seconds_ + cpu_seconds, resident_bytes,
+                 std::max(resident_bytes, usage_ ? usage_->peak_resident_bytes : 0)};
+  events_.on_usage();
 }
 
 void Supervisor::recheck() {
@@ -80,13 +106,14 @@ void Supervisor::on_probe(const http::Answer& answer) {
   const bool answered = answer.fault == http::Fault::none;
   const auto fault = answered ? umbridge::fault_in_info(answer.response) : answer.cause;
   if (!fault) {
+    offer_ = offer_in(answer.response);
     probe_.reset();  // A server with one thread serves no other connection while this one is open.
     deadline_.cancel();
     reminder_.cancel();
     if (!up_ && !failure_.empty()) events_.notify(fmt::format("{} is back", name()));
     up_ = true;
     recovery_.on_up();
-    return events_.on_up(stated_slots(answer.response));
+    return events_.on_up();
   }
   if (answer.fault == http::Fault::unreadable || (answered && answer.response.status < 500)) {
     return fail(fmt::format("cannot be used: {}", *fault));
@@ -97,13 +124,20 @@ void Supervisor::on_probe(const http::Answer& answer) {
   next_step_.after(std::clamp<Clock::duration>(waited / 8, 2ms, 250ms), [this] { probe(); });
 }
 
-void Supervisor::fail(const std::string& what) {
+void Supervisor::go_down(const std::string& what, bool refused) {
+  refused_ = refused;
+  expiry_.reset();
+  if (usage_) {
+    earlier_cpu_seconds_ = usage_->cpu_seconds;
+    usage_->resident_bytes = 0;
+  }
   const bool was_up = std::exchange(up_, false);
   const bool was_given_up = given_up();
   failure_ = fmt::format("{} {}{}", name(), what, last_words(30));
   const std::string news = fmt::format("{} {}{}", name(), what, last_words(3));
   stop();
-  next_step_.after(recovery_.on_failure(Clock::now()), [this] { launch(); });
+  const TimePoint now = Clock::now();
+  next_step_.after(refused ? recovery_.on_refusal(now) : recovery_.on_failure(now), [this] { launch(); });
   if (was_up) events_.notify(news);
   if (given_up() && !was_given_up)
     events_.notify("no longer counting on a server that stays down: " + failure_);

@@ -2,29 +2,29 @@
 
 #include <algorithm>
 
-#include "core/cores.hpp"
 #include "core/error.hpp"
+#include "core/terminal.hpp"
 #include "pool/pool.hpp"
-#include "study/progress_line.hpp"
+#include "pool/pool_file.hpp"
 
 namespace shoal::study {
 namespace {
 
-std::vector<Servers> distinct_servers(const ProblemFile& file) {
-  std::vector<Servers> distinct;
-  for (const LevelEntry& level : file.levels) {
-    if (level.servers != Servers{} && std::ranges::find(distinct, level.servers) == distinct.end())
-      distinct.push_back(level.servers);
-  }
-  return distinct;
+/// The first level that runs in the same pool as this one.
+std::size_t first_sharing(const ProblemFile& file, std::size_t level) {
+  if (file.levels[level].own_pool) return level;
+  const auto shares = [&](const LevelEntry& other) {
+    return !other.own_pool && other.servers == file.levels[level].servers;
+  };
+  return std::ranges::find_if(file.levels, shares) - file.levels.begin();
 }
 
-pool::PoolOptions pool_options(const ProblemFile& file, const Servers& servers, std::size_t cores) {
-  pool::PoolOptions options{.site = {.directory = file.path.parent_path()}, .urls = servers.urls};
-  if (!servers.command.empty()) options.site.command = {"/bin/sh", "-c", servers.command};
-  const CoreShares shares = share_cores(file.pool.servers, file.pool.threads, cores);
-  options.servers = shares.servers;
-  options.site.threads = shares.threads;
+pool::PoolOptions pool_options(const ProblemFile& file, std::size_t level) {
+  const LevelEntry& entry = file.levels[level];
+  pool::PoolOptions options = entry.own_pool.value_or(file.pool);
+  if (!entry.servers.command.empty()) options.site.command = pool::shell_command(entry.servers.command);
+  options.urls = entry.servers.urls;
+  options.name = fmt::format("level {}", level);
   options.notify = print_note;
   return options;
 }
@@ -48,18 +48,20 @@ void check_sizes(const ProblemFile& file, const LevelEntry& level, const infer::
 }  // namespace
 
 Models::Models(const ProblemFile& file) : problem_(file.problem) {
-  const std::vector<Servers> distinct = distinct_servers(file);
-  const auto local_pools =
-      std::ranges::count_if(distinct, [](const Servers& servers) { return servers.urls.empty(); });
-  for (const Servers& servers : distinct) {
-    pools_.push_back(pool::start_pool(
-        pool_options(file, servers, std::max<std::size_t>(1, allotted_cores() / std::max(local_pools, 1L)))));
+  std::vector<pool::PoolOptions> options;
+  std::vector<std::size_t> pool_of(file.levels.size());
+  for (std::size_t level = 0; level < file.levels.size(); ++level) {
+    if (file.levels[level].servers == Servers{}) continue;
+    const std::size_t first = first_sharing(file, level);
+    pool_of[level] = first == level ? options.size() : pool_of[first];
+    if (first == level) options.push_back(pool_options(file, level));
   }
+  if (options.size() == 1) options.front().name.clear();
+  pools_ = pool::start_pools(std::move(options), file.trace);
 
   for (std::size_t level = 0; level < file.levels.size(); ++level) {
     if (auto* solved = std::get_if<infer::Solved>(&problem_.levels[level].source)) {
-      solved->evaluator =
-          pools_[std::ranges::find(distinct, file.levels[level].servers) - distinct.begin()].get();
+      solved->evaluator = pools_[pool_of[level]].get();
       check_sizes(file, file.levels[level], *solved);
     }
   }

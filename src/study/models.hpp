@@ -4,7 +4,8 @@
 
 namespace shoal::study {
 
-/// The running servers of a problem file. Levels with the same command or URLs share a pool.
+/// The running servers of a problem file. Levels with the same command or URLs share a pool, unless
+/// they have one of their own.
 class Models {
  public:
   /// Starts the servers, and checks that every level's sizes fit the parameters and the data.

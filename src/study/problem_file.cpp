@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/settings.hpp"
 #include "infer/plan.hpp"
+#include "pool/pool_file.hpp"
 #include "study/statistics_tables.hpp"
 #include "surrogate/gaussian_process.hpp"
 
@@ -42,10 +43,7 @@ void add_config(const Settings& table, ModelEntry& model) {
 ModelEntry read_model(const Settings& table, ModelEntry model) {
   if (table.has("serve") && table.has("url")) table.fail("url", "give either serve or url, not both");
   if (table.has("serve")) model.servers = {.command = table.text("serve")};
-  if (table.has("url")) {
-    model.servers = {.urls =
-                         table.value("url").is_array() ? table.texts("url") : std::vector{table.text("url")}};
-  }
+  if (table.has("url")) model.servers = {.urls = pool::read_urls(table)};
   if (table.has("name")) model.name = table.text("name");
   if (table.has("fingerprint")) model.fingerprint = table.text("fingerprint");
   add_config(table, model);
@@ -53,7 +51,7 @@ ModelEntry read_model(const Settings& table, ModelEntry model) {
 }
 
 infer::Surrogate read_surrogate(const Settings& level, const std::vector<Settings>& levels) {
-  for (const char* key : {"config", "model"}) {
+  for (const char* key : {"config", "model", "pool"}) {
     if (level.has(key))
       level.fail(key, "a surrogate level has no model of its own; put this on the level that it learns from");
   }
@@ -103,12 +101,13 @@ void read_levels(const Settings& root, ProblemFile& file) {
     root.fail("level", fmt::format("there may be at most {} levels", max_levels));
 
   for (const Settings& table : tables) {
-    table.allow_only({"config", "surrogate", "model", "variance_scale", "subchain"});
+    table.allow_only({"config", "surrogate", "model", "pool", "variance_scale", "subchain"});
     if (table.has("surrogate")) {
       add_level(file, read_surrogate(table, tables), table);
     } else {
       add_level(file, read_level_model(table, base), table);
     }
+    if (table.has("pool")) file.levels.back().own_pool = pool::read_pool(table.table("pool"), {}, file.pool);
     infer::Level& level = file.problem.levels.back();
     if (table.has("variance_scale")) level.variance_scale = table.positive("variance_scale");
     level.subchain = optional_count(table, "subchain", 1, 1'000'000);
@@ -121,11 +120,12 @@ void read_levels(const Settings& root, ProblemFile& file) {
     finest.fail("subchain", "the last level runs no subchains; set this on the coarser level that does");
 }
 
-PoolEntry read_pool(const Settings& table) {
-  table.allow_only({"servers", "threads", "scheduler"});
-  if (table.has("scheduler")) table.choice("scheduler", {"local"});
-  return {.servers = optional_count(table, "servers", 1, 4096),
-          .threads = optional_count(table, "threads", 1, 4096)};
+void read_pool(const Settings& root, ProblemFile& file) {
+  file.pool.site.directory = file.path.parent_path();
+  if (!root.has("pool")) return;
+  const Settings table = root.table("pool");
+  file.pool = pool::read_pool(table, {"trace"}, file.pool);
+  if (table.has("trace")) file.trace = file.path.parent_path() / table.text("trace");
 }
 
 infer::SamplerOptions read_sampler(const Settings& table) {
@@ -177,8 +177,8 @@ ProblemFile ProblemFile::read(const std::filesystem::path& path) {
   std::tie(file.parameter_names, file.problem.prior) = read_parameters(root.table("parameters"));
   file.problem.likelihood = read_likelihood(root);
   file.output_names = read_output_names(model, file.problem.likelihood);
+  read_pool(root, file);
   read_levels(root, file);
-  if (root.has("pool")) file.pool = read_pool(root.table("pool"));
   if (root.has("sampler")) file.sampler = read_sampler(root.table("sampler"));
   try {
     infer::Plan(file.problem, file.sampler);

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "infer/problem.hpp"
+#include "pool/options.hpp"
 
 namespace shoal::study {
 
@@ -17,14 +18,10 @@ struct Servers {
 /// What a problem file says of a level, beyond what the sampler needs.
 struct LevelEntry {
   Servers servers;  ///< Empty for a surrogate.
+  std::optional<pool::PoolOptions> own_pool;
   std::optional<std::string> fingerprint;
   std::string description;
   std::string where;  ///< "file:line", for messages.
-};
-
-struct PoolEntry {
-  std::optional<std::size_t> servers;
-  std::optional<std::size_t> threads;
 };
 
 /// A problem file, checked as far as it can be without asking the model.
@@ -36,7 +33,8 @@ struct ProblemFile {
   std::vector<std::string> output_names;  ///< One for each number that the model must return.
   infer::Problem problem;                 ///< Its levels get their evaluators once the servers run.
   std::vector<LevelEntry> levels;
-  PoolEntry pool;
+  pool::PoolOptions pool;       ///< Without a command or URLs, which the levels have.
+  std::filesystem::path trace;  ///< Empty for none.
   infer::SamplerOptions sampler;
 };
 

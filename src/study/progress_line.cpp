@@ -1,23 +1,10 @@
 #include "study/progress_line.hpp"
 
 #include <fmt/ranges.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <cmath>
-#include <cstdio>
 
 namespace shoal::study {
-namespace {
-
-constexpr const char* clear_line = "\r\x1b[K";
-
-std::size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
-}  // namespace
 
 std::string format_duration(double seconds) {
   const auto in = [&](double unit, std::string_view name) {
@@ -28,16 +15,6 @@ std::string format_duration(double seconds) {
   if (seconds < 120) return in(1, "s");
   if (seconds < 7200) return in(60, "min");
   return seconds < 172800 ? in(3600, "h") : in(86400, "days");
-}
-
-void print_note(const std::string& note) {
-  std::fputs(((isatty(STDERR_FILENO) == 1 ? clear_line : "") + note + '\n').c_str(), stderr);
-}
-
-ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
-
-ProgressLine::~ProgressLine() {
-  if (on_terminal_) std::fputs(clear_line, stderr);
 }
 
 std::string ProgressLine::describe(const infer::Progress& progress) const {
@@ -67,13 +44,7 @@ void ProgressLine::on_progress(const infer::Progress& progress) {
     measured_since_ = now;
     done_before_ = progress.done;
   }
-  // Not fmt::print, which would throw, and end the study, if the terminal had gone.
-  if (on_terminal_) {
-    std::fputs((clear_line + describe(progress).substr(0, terminal_width() - 1)).c_str(), stderr);
-  } else if (new_phase || now >= next_line_) {
-    next_line_ = now + std::chrono::seconds(10);
-    std::fputs((describe(progress) + '\n').c_str(), stderr);
-  }
+  line_.show(describe(progress), new_phase);
 }
 
 }  // namespace shoal::study

@@ -1,12 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/embedded_file.hpp"
 #include "study/outputs.hpp"
-
-namespace shoal::embedded {
-std::span<const EmbeddedFile> web();
-}
+#include "study/page.hpp"
 
 namespace shoal::study {
 namespace {
@@ -85,19 +81,7 @@ Json report_data(const Findings& findings) {
 }  // namespace
 
 std::string report_html(const Findings& findings) {
-  constexpr std::string_view marker = "@REPORT_DATA@";
-  const std::string_view page = embedded::web().front().content;
-  const std::size_t place = page.find(marker);
-  std::string html(page.substr(0, place));
-  // Without a <, no name or message can close the script element.
-  for (const char letter : report_data(findings).dump()) {
-    if (letter == '<') {
-      html += "\\u003c";
-    } else {
-      html += letter;
-    }
-  }
-  return html.append(page.substr(place + marker.size()));
+  return page_html(report_data(findings));
 }
 
 }  // namespace shoal::study

@@ -56,7 +56,7 @@ function page({ script, style, inputs }) {
 <style>${style}</style>
 </head>
 <body>
-<noscript>This report draws its plots with JavaScript. Its numbers are also in summary.json and draws.csv.</noscript>
+<noscript>This page draws its plots with JavaScript. The numbers of a study are also in summary.json and draws.csv.</noscript>
 <script id="report-data" type="application/json">@REPORT_DATA@</script>
 <script>${script}</script>
 <!--

@@ -1,4 +1,4 @@
-// What `shoal infer` puts into report.html, as JSON in <script id="report-data">.
+// What `shoal infer` puts into report.html, and `shoal trace` into its page, as JSON in <script id="report-data">.
 // A statistic that is not finite, such as the R-hat of a chain that never moved, is null.
 
 export type Statistic = number | null;
@@ -86,4 +86,30 @@ export interface ReportData {
   /** Of the best draw, against the data; null if the model returns a log-likelihood. */
   least_chi_square: Statistic;
   timeline: Timeline;
+}
+
+/** A request's `level` is its index in `kinds`. Times are seconds since the balancer began. */
+export interface TraceTimeline extends Timeline {
+  arrival: number[];
+  client: number[];
+}
+
+export interface TracedServer {
+  name: string;
+  points: number;
+  /** Null for a server that shoal did not start, or has not yet measured. */
+  cpu_seconds: Statistic;
+  peak_resident_bytes: Statistic;
+}
+
+export interface TraceData {
+  title: string;
+  version: string;
+  /** Of every request, listed or not. It is part of what `shoal trace --json` prints. */
+  trace: { began: string; requests: number; points: number; lost: number; clients: number; period_seconds: number; utilisation: number };
+  servers: TracedServer[];
+  clients: string[];
+  /** Such as `forward {"level":1}`. */
+  kinds: string[];
+  timeline: TraceTimeline;
 }

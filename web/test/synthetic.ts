@@ -1,5 +1,5 @@
 // Seeded, made-up studies in the shape that `shoal infer` writes.
-import type { LevelSummary, OutputFit, ParameterSummary, ReportData, Timeline } from "../src/data";
+import type { LevelSummary, OutputFit, ParameterSummary, ReportData, Timeline, TraceData } from "../src/data";
 import { ascending, covariance, indices, mean, quantile } from "../src/stats/sample";
 
 export interface Random {
@@ -173,5 +173,33 @@ export const STUDIES: Record<string, () => ReportData> = {
 };
 
 /** Does to the template what the program does. */
-export const filled = (template: string, data: ReportData) =>
+/** Two clients ask one server at once. */
+export const TRACE: TraceData = {
+  title: "trace.jsonl",
+  version: "0.1.0",
+  trace: {
+    began: "2027-01-01T00:00:00Z",
+    requests: 2,
+    points: 2,
+    lost: 0,
+    clients: 2,
+    period_seconds: 8,
+    utilisation: 1,
+  },
+  servers: [{ name: MARKUP, points: 2, cpu_seconds: 7.5, peak_resident_bytes: 2 ** 26 }],
+  clients: [MARKUP, "pid 8"],
+  kinds: [MARKUP, "fine"],
+  timeline: {
+    servers: 1,
+    server: [0, 0],
+    client: [0, 1],
+    level: [0, 1],
+    arrival: [0, 0],
+    start: [0, 4],
+    end: [4, 8],
+    omitted: 0,
+  },
+};
+
+export const filled = (template: string, data: ReportData | TraceData) =>
   template.replace("@REPORT_DATA@", () => JSON.stringify(data).replaceAll("<", "\\u003c"));

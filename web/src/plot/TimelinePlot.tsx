@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 
 import { clamp, type Interval } from "../stats/sample";
-import { type Lane, utilisation } from "../stats/schedule";
+import { type Lane, type Solve, utilisation } from "../stats/schedule";
 import { formatDuration, formatPercent, formatToError, timeUnit } from "./format";
 import { BAR_SHARE, LaneCanvas } from "./LaneCanvas";
 import { type Area, Plot } from "./Plot";
@@ -107,12 +107,24 @@ function BusyColumn({ area, shares }: { area: Area; shares: readonly number[] })
   );
 }
 
-function describePosition(lanes: readonly Lane[], view: Interval, { across, down }: Position): string {
-  const server = Math.floor(down * lanes.length);
+export interface TimelineWording {
+  /** For screen readers. */
+  description: string;
+  /** What a lane is, such as "Server". */
+  lane: string;
+  /** What time counts from, such as "the study". */
+  origin: string;
+  laneName: (lane: number) => string;
+  /** Followed by a duration. */
+  barName: (bar: Solve) => string;
+}
+
+function describePosition({ lanes, wording }: TimelinePlotProps, view: Interval, { across, down }: Position): string {
+  const lane = Math.floor(down * lanes.length);
   const time = valueAt(view, across);
-  const solve = lanes[server].find(({ start, end }) => start <= time && time <= end);
-  const doing = solve ? `a level ${solve.level} solve of ${formatDuration(solve.end - solve.start)}` : "idle";
-  return `Server ${server} at ${formatToError(time, (view[1] - view[0]) / 1000)} s: ${doing}`;
+  const bar = lanes[lane].find(({ start, end }) => start <= time && time <= end);
+  const doing = bar ? `${wording.barName(bar)} ${formatDuration(bar.end - bar.start)}` : "idle";
+  return `${wording.laneName(lane)} at ${formatToError(time, (view[1] - view[0]) / 1000)} s: ${doing}`;
 }
 
 interface TimelinePlotProps {
@@ -121,10 +133,14 @@ interface TimelinePlotProps {
   period: Interval;
   /** A CSS colour for each level. */
   colours: readonly string[];
+  wording: TimelineWording;
+  /** The state of the period on view. Plots that share it zoom together. */
+  zoom: readonly [Interval | undefined, (view: Interval) => void];
 }
 
-export function TimelinePlot({ lanes, period, colours }: TimelinePlotProps) {
-  const [chosenView, setChosenView] = useState<Interval>();
+export function TimelinePlot(props: TimelinePlotProps) {
+  const { lanes, period, colours, wording } = props;
+  const [chosenView, setChosenView] = props.zoom;
   const [pointer, setPointer] = useState<Position>();
   const view = confined(chosenView ?? period, period);
   const whole = view[0] === period[0] && view[1] === period[1];
@@ -139,7 +155,7 @@ export function TimelinePlot({ lanes, period, colours }: TimelinePlotProps) {
     <div class="timeline">
       <div class="toolbar">
         <span class="readout">
-          {pointer ? describePosition(lanes, view, pointer) : "Drag across the plot to zoom in."}
+          {pointer ? describePosition(props, view, pointer) : "Drag across the plot to zoom in."}
         </span>
         <span class="buttons">
           {button("Earlier", "←", panned(view, -0.5), whole)}
@@ -150,12 +166,12 @@ export function TimelinePlot({ lanes, period, colours }: TimelinePlotProps) {
         </span>
       </div>
       <Plot
-        description="Each server's solves over time, coloured by level"
+        description={wording.description}
         x={{
           domain: [view[0] / unit.seconds, view[1] / unit.seconds],
-          title: `Time since the study began (${unit.name})`,
+          title: `Time since ${wording.origin} began (${unit.name})`,
         }}
-        y={{ domain: [-0.5, lanes.length - 0.5], title: "Server", ticks: integerTicks, downwards: true }}
+        y={{ domain: [-0.5, lanes.length - 0.5], title: wording.lane, ticks: integerTicks, downwards: true }}
         height={lanes.length * clamp(Math.floor(500 / lanes.length), 1, 44)}
         margin={{ top: 26, right: BUSY_ROOM }}
         overlay={(area) => (

@@ -1,47 +1,26 @@
-import { useMemo } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 
 import type { Summary, Timeline } from "../data";
 import { levelColour } from "../plot/colours";
 import { counted, formatCount, formatDuration, formatPercent } from "../plot/format";
-import { GapPlot } from "../plot/GapPlot";
 import { Legend, type LegendEntry } from "../plot/Legend";
-import { TimelinePlot } from "../plot/TimelinePlot";
-import { ascending, mean, padded, quantile } from "../stats/sample";
-import { coveredPeriod, idleGaps, type Lane, lanesOf, utilisation } from "../stats/schedule";
+import { TimelinePlot, type TimelineWording } from "../plot/TimelinePlot";
+import { type Interval, mean, padded } from "../stats/sample";
+import { coveredPeriod, lanesOf, utilisation } from "../stats/schedule";
+import { IdleGaps } from "./IdleGaps";
 import { Facts, Section } from "./layout";
 
-function IdleGaps({ lanes }: { lanes: readonly Lane[] }) {
-  const gaps = idleGaps(lanes);
-  if (gaps.length === 0) return null;
-  const sorted = ascending(gaps);
-  const marks = [
-    { name: "Median", seconds: quantile(sorted, 0.5) },
-    { name: "99th percentile", seconds: quantile(sorted, 0.99) },
-  ];
-  const positive = gaps.filter((gap) => gap > 0);
-  const zeros = gaps.length - positive.length;
-  return (
-    <Section
-      title="Idle gaps"
-      lead="The time from the end of one solve to the start of the next on the same server. It includes any wait for the sampler to ask for that solve."
-    >
-      <Facts
-        facts={[
-          ...marks.map(({ name, seconds }) => [name, formatDuration(seconds, 2)] as const),
-          ["Longest", formatDuration(quantile(sorted, 1), 2)],
-          ["Gaps", formatCount(gaps.length)],
-        ]}
-      />
-      {positive.length > 0 && <GapPlot gaps={positive} marks={marks.filter(({ seconds }) => seconds > 0)} />}
-      {zeros > 0 && (
-        <p class="caption">The logarithmic axis leaves out {counted(zeros, "gap")} of zero; the percentiles do not.</p>
-      )}
-    </Section>
-  );
-}
+const WORDING: TimelineWording = {
+  description: "Each server's solves over time, coloured by level",
+  lane: "Server",
+  origin: "the study",
+  laneName: (server) => `Server ${server}`,
+  barName: ({ level }) => `a level ${level} solve of`,
+};
 
 export function Servers({ timeline, summary }: { timeline: Timeline; summary: Summary }) {
   const lanes = useMemo(() => lanesOf(timeline), [timeline]);
+  const zoom = useState<Interval>();
   const { levels, reused_solves } = summary;
   const reused =
     reused_solves > 0 && ` Not shown: ${counted(reused_solves, "solve")} taken from the log of an earlier run.`;
@@ -71,7 +50,7 @@ export function Servers({ timeline, summary }: { timeline: Timeline; summary: Su
             ["Period", formatDuration(period[1] - period[0])],
           ]}
         />
-        <TimelinePlot lanes={lanes} period={period} colours={colours} />
+        <TimelinePlot lanes={lanes} period={period} colours={colours} wording={WORDING} zoom={zoom} />
         <Legend entries={entries} />
         <p class="caption">
           Utilisation is the share of the period that the servers spent solving; “Busy” is that of one server in the
@@ -83,7 +62,7 @@ export function Servers({ timeline, summary }: { timeline: Timeline; summary: Su
           {reused}
         </p>
       </Section>
-      <IdleGaps lanes={lanes} />
+      <IdleGaps lanes={lanes} asker="the sampler" />
     </>
   );
 }

@@ -10,8 +10,8 @@ import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
 
 import { launchChromium } from "../../scripts/chromium.js";
-import type { ReportData } from "../../src/data";
-import { filled, MARKUP, STUDIES, study } from "../synthetic";
+import type { ReportData, TraceData } from "../../src/data";
+import { filled, MARKUP, STUDIES, study, TRACE } from "../synthetic";
 
 const template = readFileSync("build/template.html", "utf8");
 const folder = mkdtempSync(join(tmpdir(), "shoal-report-"));
@@ -22,7 +22,7 @@ const nextFrame = (page: Page) =>
   page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
 
 /** Opens the report, runs the checks, and fails on any console message, exception or request. */
-async function withReport(data: ReportData, check: (page: Page) => Promise<void>) {
+async function withReport(data: ReportData | TraceData, check: (page: Page) => Promise<void>) {
   writeFileSync(report, filled(template, data));
   const url = pathToFileURL(report).href;
   const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
@@ -197,6 +197,26 @@ describe("report.html", () => {
   it("a resumed study says where its solves went", () =>
     withReport(study({ solves: 0 }), async (page) => {
       assert.match(await section(page, "Servers").innerText(), /1,583 solves taken from the log/);
+    }));
+
+  it("a trace shows each client's chain, zooms both timelines, and keeps names as text", () =>
+    withReport(TRACE, async (page) => {
+      const [servers, clients] = [section(page, "Servers"), section(page, "Clients")];
+      const pointAt = async (across: number) => {
+        const plot = clients.locator(".gestures");
+        const box = await plot.boundingBox();
+        await plot.hover({ position: { x: across * (box?.width ?? 0), y: 0.75 * (box?.height ?? 0) } });
+        await nextFrame(page);
+        return clients.locator(".readout").innerText();
+      };
+      assert.match(await pointAt(0.25), /^pid 8 at .* waiting in the queue for 4\.00\ss$/);
+      assert.match(await pointAt(0.75), /^pid 8 at .* fine for 4\.00\ss$/);
+      await servers.getByLabel("Zoom in").click();
+      assert.ok(await clients.getByLabel("Zoom out").isEnabled());
+      await servers.getByLabel("Colour by").selectOption("client");
+      await nextFrame(page);
+      assert.deepEqual(await servers.locator(".legend li").allInnerTexts(), [MARKUP, "pid 8"]);
+      assert.match(await section(page, "CPU and memory").innerText(), /7\.50\ss\s+64\.0 MiB/);
     }));
 
   it("the screenshot script saves the posterior as a wide PNG", () => {
