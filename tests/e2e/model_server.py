@@ -8,12 +8,14 @@ import os
 import sys
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--single-thread", action="store_true")
 parser.add_argument("--close", action="store_true", help="close every connection after one reply")
 parser.add_argument("--forget", action="store_true", help="drop a kept connection at its second request")
+parser.add_argument("--model", default="double")
 parser.add_argument("words", nargs="*")
 options = parser.parse_args()
 
@@ -52,14 +54,18 @@ class Handler(BaseHTTPRequestHandler):
         self.reply(400, json.dumps({"error": {"type": kind, "message": message}}))
 
     def do_GET(self) -> None:
-        self.reply(200, json.dumps({"protocolVersion": 1.0, "models": ["double"]}))
+        self.reply(200, json.dumps({"protocolVersion": 1.0, "models": [options.model]}))
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if options.forget and self.replies:
             self.close_connection = True
-        elif request["name"] != "double":
+        elif request["name"] != options.model:
             self.refuse("ModelNotFound", "no such model")
+        elif self.path == "/ModelInfo":
+            self.reply(200, '{"support": {"Evaluate": true}}')
+        elif self.path == "/InputSizes" and os.path.exists("sizes.json"):
+            self.reply(200, '{"inputSizes": %s}' % Path("sizes.json").read_text())
         elif self.path == "/InputSizes":
             self.reply(200, '{"inputSizes": [2, 1]}')
         elif self.path == "/OutputSizes":

@@ -78,7 +78,7 @@ TEST(Pool, ShowsWhyAServerWillNotStart) {
   EXPECT_THAT([&] { start_pool(failing); },
               refuses_with("exited with status 4. Its last output:\n  no licence"));
   EXPECT_THAT([] { start_pool({.command = {"./absent"}}); }, refuses_with("./absent: No such file"));
-  EXPECT_THAT([] { start_pool({}); }, refuses_with("a pool needs from 1"));
+  EXPECT_THAT([] { start_pool({}); }, refuses_with("a pool needs a command or a URL"));
 }
 
 }  // namespace
