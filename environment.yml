@@ -13,7 +13,6 @@ dependencies:
   - nlopt
   - sqlite
   - libnetcdf
-  - geographiclib-cpp
   - tomlplusplus
   - cli11
   - fmt
