@@ -1,9 +1,8 @@
 """Times the whole process of `shoal tsunami run` on 405 x 405 cells, as the best of five runs.
 
 Usage: tsunami.py PATH_TO_SHOAL. With SHOAL_REFERENCE_DIR it runs the UCSB displacement on ETOPO5 to 6820 s,
-and sets it beside GeoClaw's recorded time for that case. Without, it runs the shipped example.
+which is the case that docs/benchmarks.md compares with GeoClaw. Without, it runs the shipped example.
 """
-import csv
 import os
 import subprocess
 import sys
@@ -35,11 +34,6 @@ def write_ucsb_scenario(data: Path, path: Path) -> Path:
     return path
 
 
-def geoclaw_seconds(data: Path) -> float:
-    with open(data / "geoclaw-peaks.csv", newline="") as table:
-        return next(float(row["cpu_s"]) for row in csv.DictReader(table) if row["end_s"] == "6820")
-
-
 def main(program: str) -> None:
     reference = os.environ.get("SHOAL_REFERENCE_DIR")
     data = Path(reference).resolve() / "tohoku" if reference else None
@@ -49,9 +43,6 @@ def main(program: str) -> None:
     print(f"Tohoku, {'UCSB' if data else 'example'}, 405 x 405, whole process, best of five")
     print(f"  one thread   {one:.3f} s")
     print(f"  two threads  {two:.3f} s, {one / two:.2f} times as fast")
-    if data:
-        peer = geoclaw_seconds(data)
-        print(f"  GeoClaw      {peer:.1f} CPU s as recorded, {peer / one:.0f} times one thread's")
 
 
 if __name__ == "__main__":
