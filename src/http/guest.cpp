@@ -222,9 +222,9 @@ SteadyClock::time_point Guest::safe_until() const {
 /// Books what it holds, with the whole of a body that is announced. False if there is no room for that.
 bool Guest::account(std::size_t unread) {
   const bool reading = is_open() && phase_ == Phase::body;
-  const std::size_t body = std::max(request_.body.size(), reading ? parser_.stated_length() : 0);
+  const std::size_t body = std::max(request_.body.size() + unread, reading ? parser_.stated_length() : 0);
   const std::size_t header = request_.target.size() + request_.headers.lines().size();
-  const std::size_t held = header + body + unread + backlog_bytes() + reply_body_.size();
+  const std::size_t held = header + body + backlog_bytes() + reply_body_.size();
   const bool grows = held > held_bytes_;
   house_->held_bytes += held - std::exchange(held_bytes_, held);
   if (!grows || held <= little_bytes || house_->held_bytes <= house_->capacity.bytes) return true;

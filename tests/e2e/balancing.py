@@ -7,6 +7,7 @@ import time
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 SERVER = [sys.executable, str(Path(__file__).with_name("model_server.py"))]
 DOUBLED = (200, {"output": [[2, 4], [6]]})
@@ -38,7 +39,7 @@ class Service:
             assert self.process.poll() is None, self.log.read_text()
             return self.log.read_text().partition(" at http://")[2].partition("\n")[0]
         self.url = "http://" + wait_for(announcement)
-        self.port = int(self.url.rpartition(":")[2])
+        self.port = urlsplit(self.url).port
 
     def connect(self):
         return HTTPConnection("127.0.0.1", self.port, timeout=60)

@@ -9,6 +9,7 @@ from balancing import Service
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("SHOAL_PROGRAM", ROOT / "build" / "shoal"))
+OWN_SERVER = PROGRAM.parent / "tests" / "own_server"
 
 
 @pytest.fixture
@@ -31,18 +32,24 @@ def reference():
 
 
 @pytest.fixture
-def service(tmp_path):
-    """Starts a shoal that serves until the test is over, and waits until it is ready."""
+def launch(tmp_path):
+    """Starts a program that serves until the test is over, and waits until it is ready."""
     started = []
 
-    def start(*arguments):
-        started.append(Service([PROGRAM, *map(str, arguments)], tmp_path))
+    def start(*command):
+        started.append(Service(list(map(str, command)), tmp_path))
         started[-1].wait_until_ready()
         return started[-1]
     yield start
     for each in started:
         each.process.terminate()
         each.process.wait(timeout=30)
+
+
+@pytest.fixture
+def service(launch):
+    """Launches shoal."""
+    return lambda *arguments: launch(PROGRAM, *arguments)
 
 
 @pytest.fixture
