@@ -1,129 +1,139 @@
-"""Measures `shoal balance` beside HAProxy, on loopback, over the same five fixed-reply servers.
+"""Measures `shoal balance` beside HAProxy, on loopback. It needs haproxy, wrk and the target own_server.
 
-Usage: balancer.py PATH_TO_SHOAL. Needs haproxy and wrk. Each proxy has one thread and gives a server one
-request at a time. The proxies take turns, and each figure is the median of the rounds.
+Each proxy has one thread and gives a server one request at a time. Nothing is pinned to a core. The proxies
+take turns over the same servers, and each figure is the median of the rounds.
 """
-import os
+import argparse
+import json
+import resource
 import shutil
-import socket
 import statistics
-import subprocess
-import sys
-import tempfile
+import threading
 import time
-from contextlib import ExitStack
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+
+from rig.load import batch_of, load, take_turns
+from rig.programs import OUTPUT, PATH, Program, Rig
 
 SERVERS = 5
-ROUNDS = 5
-PATH = os.environ.get("PATH", "") + ":/usr/sbin"
-HAPROXY_DEFAULTS = """
-global
-  nbthread 1
-  maxconn 400
-defaults
-  mode http
-  timeout connect 5s
-  timeout client 60s
-  timeout server 60s
-"""
-FIXED_REPLIES = """
-  http-request return content-type application/json string '{"protocolVersion":1.0}' if { path /Info }
-  http-request return content-type application/json string '{"output":[[30.232,87.982,1.907,0.6368]]}'
-"""
-WRK_SCRIPT = """
-wrk.method = "POST"
-wrk.body = '{"name":"forward","input":[[1500.25,-2000.5]],"config":{}}'
-wrk.headers["Content-Type"] = "application/json"
-function done(summary, latency)
-  local e = summary.errors
-  print(summary.requests, summary.duration, latency:percentile(50), e.connect + e.read + e.write + e.status)
-end
-"""
+CLIENTS = 64
 
 
-class Proxy(NamedTuple):
-    port: int
-    pid: int
+def verdict(label: str, value: float, least: float = 0, most: float = float("inf")) -> None:
+    target = f"at least {least}" if least else f"at most {most}"
+    print(f"  {label}: {value:.2f} (target: {target}{'' if least <= value <= most else ', MISSED'})")
 
 
-class Figures(NamedTuple):
-    per_second: float
-    median_us: float
-    cpu_us: float
+def requests(rig: Rig, keep: bool) -> None:
+    print(f"{CLIENTS} clients on {'kept' if keep else 'new'} connections, {SERVERS} fixed-reply servers")
+    proxies = rig.proxies(rig.fixed_servers(SERVERS))
+    got = take_turns({name: partial(load, proxy, CLIENTS, keep) for name, proxy in proxies.items()}, rounds=9)
+    ratio = got["shoal"].per_second / got["HAProxy"].per_second
+    verdict("shoal / HAProxy", ratio, least=1.2 if keep else 1.0)
 
 
-def free_ports(count: int) -> list[int]:
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        ports = [each.getsockname()[1] for each in held]
-    return ports
+def latency(rig: Rig) -> None:
+    print(f"One client, {SERVERS} fixed-reply servers")
+    proxies = rig.proxies(rig.fixed_servers(SERVERS))
+    take_turns({f"{name}, {'kept' if keep else 'new'} connections": partial(load, proxy, 1, keep)
+                for keep in (True, False) for name, proxy in proxies.items()}, rounds=3)
 
 
-def start(stack: ExitStack, command: list[str], port: int) -> Proxy:
-    process = stack.enter_context(subprocess.Popen(command, env={"PATH": PATH}, stderr=subprocess.DEVNULL))
-    stack.callback(process.terminate)
-    for _ in range(500):
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return Proxy(port, process.pid)
-        time.sleep(0.01)
-    raise SystemExit(f"{command[0]} did not start")
+def batches(rig: Rig) -> None:
+    points = 100
+    print(f"{CLIENTS} clients, batches of {points} points to {SERVERS} of shoal's own servers")
+    own = rig.proxies([server.port for server in rig.own_servers(SERVERS)])
+    fixed = rig.proxies(rig.fixed_servers(SERVERS))
+    answers = json.loads(own["shoal"].call("/EvaluateBatch", batch_of(points).encode()))
+    if answers != [json.loads(OUTPUT)] * points:
+        raise SystemExit("a batch got wrong answers")
+    runs = {"shoal": partial(load, own["shoal"], CLIENTS, points=points),
+            "HAProxy, singly": partial(load, own["HAProxy"], CLIENTS),
+            "HAProxy, singly to fixed replies": partial(load, fixed["HAProxy"], CLIENTS)}
+    shoal, *others = take_turns(runs, rounds=3).values()
+    verdict("shoal / HAProxy's best", shoal.per_second / max(each.per_second for each in others), least=3)
 
 
-def start_haproxy(stack: ExitStack, folder: Path, ports: list[int], rules: str) -> Proxy:
-    config = folder / f"{ports[0]}.cfg"
-    binds = "".join(f"  bind 127.0.0.1:{port}\n" for port in ports)
-    config.write_text(f"{HAPROXY_DEFAULTS}listen main\n{binds}{rules}")
-    return start(stack, ["haproxy", "-db", "-f", str(config)], ports[0])
+def gaps(rig: Rig) -> None:
+    print(f"Idle gaps with a full queue, as {SERVERS} servers see them whose solves take 2 ms")
+    servers = [rig.slow_servers(1, 0.002)[0] for _ in range(SERVERS)]
+    proxies = rig.proxies([server.port for server in servers])
+    seen: dict[str, list[float]] = {name: [] for name in proxies}
+    for _ in range(3):
+        for name, proxy in proxies.items():
+            load(proxy, CLIENTS)
+            time.sleep(0.1)
+            seen[name] += [gap for server in servers for gap in json.loads(server.call("/gaps"))]
+    for name, own in seen.items():
+        print(f"  {name:10}median {statistics.median(own):4.0f} us"
+              f"   99th percentile {statistics.quantiles(own, n=100)[-1]:5.0f} us")
+    verdict("shoal's median in us", statistics.median(seen["shoal"]), most=100)
 
 
-def cpu_ns(pid: int) -> int:
-    return sum(int(task.read_text().split()[0]) for task in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+def large(rig: Rig) -> None:
+    size = 1_000_000
+    print("A million doubles to one of shoal's own servers and back, without the client's work on JSON")
+    numbers = [n / 7 for n in range(size)]
+    body = json.dumps({"name": "forward", "input": [numbers], "config": {"size": size}}).encode()
+    [server] = rig.own_servers(1)
+    paths = {"direct": server, **rig.proxies([server.port])}
+    if json.loads(paths["shoal"].call("/Evaluate", body)) != {"output": [numbers]}:
+        raise SystemExit("the numbers changed on the way")
+
+    def seconds(program: Program) -> float:
+        begun = time.perf_counter()
+        program.call("/Evaluate", body)
+        return time.perf_counter() - begun
+    rounds = [[seconds(program) for program in paths.values()] for _ in range(11)]
+    times = {name: statistics.median(own) for name, own in zip(paths, zip(*rounds))}
+    print("".join(f"  {name} {1e3 * taken:.0f} ms" for name, taken in times.items()))
+    verdict("shoal / direct", times["shoal"] / times["direct"], most=1.1)
 
 
-def load(proxy: Proxy, script: Path, clients: int, keep: bool) -> Figures:
-    before = cpu_ns(proxy.pid)
-    command = ["wrk", "-t1", f"-c{clients}", "-d1s", "-s", str(script)]
-    command += [] if keep else ["-H", "Connection: close"]
-    report = subprocess.check_output([*command, f"http://127.0.0.1:{proxy.port}/Evaluate"], text=True)
-    requests, duration_us, median_us, errors = map(float, report.splitlines()[-1].split())
-    if errors:
-        raise SystemExit(f"requests failed:\n{report}")
-    return Figures(requests / duration_us * 1e6, median_us, (cpu_ns(proxy.pid) - before) / requests / 1e3)
+def scale(rig: Rig) -> None:
+    servers, waiting, seconds = 1000, 10_000, 5
+    print(f"{servers} servers whose solves take 50 ms, and {waiting} more clients than servers")
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    if limit < 1.5 * (servers + waiting):
+        return print(f"  skipped: only {limit} files may be open")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(limit, 65536), limit))
+    many = rig.balancer([server.port for server in rig.slow_servers(servers, 0.05)])
+    few = rig.balancer(rig.fixed_servers(SERVERS))
+    queued: list[int] = []
+
+    def look_at_queue() -> None:
+        queued.append(json.loads(many.call("/Status"))["pools"][0]["waiting"])
+    look = threading.Timer(seconds / 2, look_at_queue)
+    look.start()
+    got = take_turns({f"{servers} servers": partial(load, many, servers + waiting, seconds=seconds),
+                      f"{SERVERS} fixed-reply servers, {CLIENTS} clients": partial(load, few, CLIENTS)},
+                     rounds=3)
+    look.join()
+    print(f"  requests in the queue, halfway through a round: {queued[0]}")
+    at_scale, base = got.values()
+    verdict(f"CPU per request, to that with {SERVERS}", at_scale.cpu_us / base.cpu_us, most=2)
+    verdict("peak memory in MB", many.peak_megabytes(), most=200)
 
 
-def compare(proxies: dict[str, Proxy], script: Path, clients: int, keep: bool, rounds: int) -> None:
-    runs = [[load(proxy, script, clients, keep) for proxy in proxies.values()] for _ in range(rounds)]
-    medians = [Figures(*(statistics.median(column) for column in zip(*own))) for own in zip(*runs)]
-    print(f"{clients} client(s), {'kept' if keep else 'new'} connections")
-    for name, figures in zip(proxies, medians):
-        print(f"  {name:8}{figures.per_second:8.0f} requests/s   round trip {figures.median_us:5.0f} us"
-              f"   CPU per request {figures.cpu_us:5.1f} us")
-    print(f"  shoal / HAProxy: {medians[0].per_second / medians[1].per_second:.2f} times the requests/s")
+PARTS: dict[str, Callable[[Rig], None]] = {
+    "kept": partial(requests, keep=True), "new": partial(requests, keep=False), "latency": latency,
+    "batches": batches, "gaps": gaps, "large": large, "scale": scale}
 
 
-def main(shoal: str) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shoal", type=Path, help="the program")
+    parser.add_argument("--only", action="append", choices=PARTS, help="run this part; may be repeated")
+    options = parser.parse_args()
     for tool in ("haproxy", "wrk"):
         if not shutil.which(tool, path=PATH):
             raise SystemExit(f"this benchmark needs {tool}")
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        script = folder / "evaluate.lua"
-        script.write_text(WRK_SCRIPT)
-        shoal_port, haproxy_port, *ports = free_ports(2 + SERVERS)
-        start_haproxy(stack, folder, ports, FIXED_REPLIES)
-        urls = [f"--url=http://127.0.0.1:{port}" for port in ports]
-        servers = "".join(f"  server s{port} 127.0.0.1:{port} maxconn 1\n" for port in ports)
-        proxies = {
-            "shoal": start(stack, [shoal, "balance", f"--port={shoal_port}", *urls], shoal_port),
-            "HAProxy": start_haproxy(stack, folder, [haproxy_port], "  http-reuse always\n" + servers),
-        }
-        for clients, rounds in ((64, ROUNDS), (1, 3)):
-            for keep in (True, False):
-                compare(proxies, script, clients, keep, rounds)
+    for name in options.only or PARTS:
+        with Rig(options.shoal.resolve()) as rig:
+            PARTS[name](rig)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()
