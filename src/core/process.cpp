@@ -3,22 +3,24 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <fstream>
+#include <iterator>
 #include <sstream>
 
 #include "core/error.hpp"
 
 namespace shoal {
-namespace {
 
 // A killed program cleans nothing up, so each child has a guardian: a shell that waits for the end of
 // a pipe that only we hold, and then ends session $1. The process group would not do, since timeout,
 // mpirun and shells with job control make groups of their own.
-constexpr const char* guardian_script = R"sh(
+const char* const guardian_script = R"sh(
 read -r _
 session=$1
 signal() {
@@ -38,6 +40,8 @@ kill -s KILL -- "-$session"
 until_gone KILL
 )sh";
 
+namespace {
+
 struct Pipe {
   Descriptor read_end;
   Descriptor write_end;
@@ -46,6 +50,14 @@ struct Pipe {
 Pipe make_pipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Pipe make_socket_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw Error("cannot make a pair of sockets: {}", std::strerror(errno));
+  }
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
@@ -82,16 +94,17 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   return pointers;
 }
 
-/// Starts a program in a new session, which also keeps the terminal's Ctrl-C from it.
+/// Without the terminal, a program starts in a new session, which also keeps Ctrl-C from it.
 /// An absent descriptor stands for /dev/null.
-pid_t spawn(const ProcessOptions& options, const Descriptor& input, const Descriptor& output) {
+pid_t spawn(const ProcessOptions& options, const Descriptor& input, const Descriptor& output,
+            const Descriptor& errors, Terminal terminal = Terminal::none) {
   const std::string program = locate(options);
   const std::vector<std::string> environment = environment_with(options.environment);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const int target : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (const Descriptor& source = target == STDIN_FILENO ? input : output) {
+    if (const Descriptor& source = target == STDIN_FILENO ? input : target == STDOUT_FILENO ? output : errors) {
       posix_spawn_file_actions_adddup2(&actions, source.get(), target);
     } else {
       posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
@@ -101,7 +114,8 @@ pid_t spawn(const ProcessOptions& options, const Descriptor& input, const Descri
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  const int session = terminal == Terminal::none ? POSIX_SPAWN_SETSID : 0;
+  posix_spawnattr_setflags(&attributes, session | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   sigset_t signals;
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
@@ -142,7 +156,7 @@ Process::Process(const ProcessOptions& options) {
   Pipe output = make_pipe();
   Pipe lifeline = make_pipe();
   fcntl(output.read_end.get(), F_SETFL, O_NONBLOCK);
-  child_ = spawn(options, Descriptor(), output.write_end);
+  child_ = spawn(options, Descriptor(), output.write_end, output.write_end);
   try {
     // The script travels in the environment to keep the list of processes readable.
     guardian_ =
@@ -151,7 +165,7 @@ Process::Process(const ProcessOptions& options) {
                .environment = {{"SCRIPT", guardian_script},
                                {"LC_ALL", "C"},
                                {"PATH", "/usr/bin:/bin:" + own_path()}}},
-              lifeline.read_end, Descriptor());
+              lifeline.read_end, Descriptor(), Descriptor());
   } catch (...) {
     kill_and_reap(child_);
     throw;
@@ -172,6 +186,34 @@ std::optional<std::string> Process::ending() const {
 
 bool Process::gone() const {
   return !lifeline_ && ending_of(guardian_);
+}
+
+PipedChild start_piped(const ProcessOptions& options, Terminal terminal) {
+  Pipe input = make_socket_pair();
+  Pipe output = make_socket_pair();
+  Pipe errors = make_socket_pair();
+  return {spawn(options, input.read_end, output.write_end, errors.write_end, terminal),
+          std::move(input.write_end), std::move(output.read_end), std::move(errors.read_end)};
+}
+
+std::map<pid_t, SessionUsage> usage_by_session() {
+  // The fields of /proc/<id>/stat, counted from the one after the name.
+  constexpr std::size_t session = 3, first_time = 11, last_time = 14, resident_pages = 21;
+  std::map<pid_t, SessionUsage> sums;
+  std::error_code unreadable;
+  for (std::filesystem::directory_iterator entry("/proc", unreadable), end; entry != end; entry.increment(unreadable)) {
+    std::string stat;
+    if (!std::isdigit(entry->path().filename().string()[0]) || !std::getline(std::ifstream(entry->path() / "stat"), stat)) continue;
+    std::istringstream rest(stat.substr(stat.rfind(')') + 1));
+    const std::vector<std::string> fields{std::istream_iterator<std::string>(rest), {}};
+    if (fields.size() <= resident_pages) continue;
+    SessionUsage& sum = sums[std::atoi(fields[session].c_str())];
+    for (std::size_t time = first_time; time <= last_time; ++time) {
+      sum.cpu_seconds += static_cast<double>(std::atoll(fields[time].c_str())) / sysconf(_SC_CLK_TCK);
+    }
+    sum.resident_bytes += std::atoll(fields[resident_pages].c_str()) * sysconf(_SC_PAGESIZE);
+  }
+  return sums;
 }
 
 std::string path_with_own_folder() {

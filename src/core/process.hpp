@@ -31,6 +31,8 @@ class Process {
 
   /// A non-blocking pipe with the child's stdout and stderr. Read it, or the child will block.
   int output() const { return output_.get(); }
+  /// Also that of its session.
+  pid_t id() const { return child_; }
   /// How the child ended, as in "exited with status 1"; nothing while it runs.
   std::optional<std::string> ending() const;
 
@@ -45,6 +47,31 @@ class Process {
   Descriptor output_;
   Descriptor lifeline_;
 };
+
+/// What guards a Process: a script for sh that waits for the end of its input, and then ends session $1.
+extern const char* const guardian_script;
+
+/// Whether a child may prompt at our terminal, which also brings it our Ctrl-C.
+enum class Terminal { none, shared };
+
+/// A child that nothing guards or reaps. Its three streams are sockets, so they can be shut down.
+struct PipedChild {
+  pid_t id;
+  Descriptor input;
+  Descriptor output;
+  Descriptor errors;
+};
+
+/// Throws InputError if the program cannot be run.
+PipedChild start_piped(const ProcessOptions& options, Terminal terminal);
+
+struct SessionUsage {
+  double cpu_seconds = 0;  ///< With that of children that have ended.
+  std::size_t resident_bytes = 0;
+};
+
+/// The sums over the processes of each session on this machine. It reads all of /proc, which may be slow.
+std::map<pid_t, SessionUsage> usage_by_session();
 
 /// Our PATH behind the folder of this program, so that a child who runs `shoal` gets this very one.
 std::string path_with_own_folder();

@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <set>
+
+#include "core/error.hpp"
+#include "hosts/scheduler.hpp"
+#include "hosts/script.hpp"
+
+namespace shoal::hosts {
+namespace {
+
+using Phase = JobState::Phase;
+
+// Inside a job, Slurm's variables describe that job. A new one would inherit those that it does not set
+// itself, and its srun would ask for the old job's tasks, memory and CPUs.
+constexpr const char* leave_own_job = R"sh(
+if [[ -n ${SLURM_JOB_ID-} ]]; then
+  for name in ${!SLURM_@} ${!SRUN_@} ${!PMI_@} ${!PMIX_@}; do
+    case $name in SLURM_CONF | SLURM_CONF_SERVER | SLURM_JWT) ;; *) unset "$name" ;; esac
+  done
+  unset TMPDIR CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES GPU_DEVICE_ORDINAL
+fi
+unset SBATCH_WAIT
+)sh";
+
+// Whatever --export says, srun must pass the job's variables on; since 22.05 it has to be told of the CPUs.
+constexpr const char* prologue = R"sh(
+task=$SLURM_ARRAY_TASK_ID cpus=${SLURM_CPUS_PER_TASK:-1}
+export SLURM_EXPORT_ENV=ALL
+[[ -z ${SLURM_CPUS_PER_TASK-} ]] || export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
+)sh";
+
+/// A job on another cluster, by --clusters, is "12_3;name". Returns ";name", or nothing.
+std::string_view cluster_of(std::string_view job) {
+  return job.substr(std::min(job.find(';'), job.size()));
+}
+
+/// [[days-]hours:]minutes:seconds. Nothing for UNLIMITED, NOT_SET and INVALID.
+std::optional<std::chrono::seconds> duration_in(std::string_view text) {
+  long days = 0;
+  if (const std::size_t dash = text.find('-'); dash != text.npos) {
+    days = std::atol(std::string(text).c_str());
+    text.remove_prefix(dash + 1);
+  }
+  if (text.find(':') == text.npos) return std::nullopt;
+  long seconds = 0;
+  for (const std::string_view part : split(text, ':')) seconds = 60 * seconds + std::atol(std::string(part).c_str());
+  return std::chrono::seconds(days * 86'400 + seconds);
+}
+
+/// A state that is not known here counts as waiting, which gives nothing up.
+Phase phase_of(std::string_view state) {
+  static const std::set<std::string_view> ended{"BOOT_FAIL", "CANCELLED", "COMPLETED", "COMPLETING", "DEADLINE", "FAILED",
+      "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "SPECIAL_EXIT", "TIMEOUT"};
+  if (state == "RUNNING") return Phase::running;
+  return ended.contains(state) ? Phase::ended : Phase::waiting;
+}
+
+/// In the name of an output file, % begins a pattern, and one backslash turns all patterns off.
+std::string output_pattern(const Submission& submission) {
+  std::string folder;
+  if (submission.directory.find('\\') == std::string::npos) {
+    for (const char letter : submission.directory + '/') folder.append(letter == '%' ? 2 : 1, letter);
+  }
+  return fmt::format("{}{}/%A_%a.log", folder, submission.log_folder);
+}
+
+class Slurm final : public Scheduler {
+ public:
+  std::string name() const override { return "Slurm"; }
+  std::string describe(const JobId& job) const override { return "Slurm job " + job.substr(0, job.find(';')); }
+  bool has_nodes() const override { return true; }
+  std::size_t most_tasks() const override { return 1000; }  // MaxArraySize is 1001 by default.
+
+  void check(const std::vector<std::string>& options) const override {
+    for (const std::string& option : options) {
+      const std::string name = option.substr(0, option.starts_with("--") ? option.find('=') : 2);
+      for (const char* taken : {"--array", "-a", "--wrap", "--wait", "-W", "--quiet", "-Q", "--test-only"}) {
+        if (name == taken) throw InputError("sbatch cannot be given {}: shoal submits and follows the job array itself", name);
+      }
+    }
+  }
+
+  std::string job_file(const Submission& submission) const override {
+    return fmt::format("#!/bin/bash\n#SBATCH --job-name=shoal --no-requeue\n{}{}{}", submission.directives, prologue,
+                       submission.script);
+  }
+
+  std::string submit_script(const Submission& submission) const override {
+    std::vector<std::string> command{"sbatch", "--parsable"};
+    if (!submission.log_folder.empty()) command.push_back("--output=" + output_pattern(submission));
+    if (submission.cpus) command.push_back(fmt::format("--cpus-per-task={}", *submission.cpus));
+    command.insert(command.end(), submission.options.begin(), submission.options.end());
+    command.push_back(fmt::format("--array=1-{}", submission.tasks));
+    // Sites wrap sbatch in scripts that print more.
+    return fmt::format(R"sh({}said=$({} "$1") || {{ echo "$said" >&2; exit 1; }}
+grep -E '^[0-9]+(;[[:alnum:]_.-]+)?$' <<<"$said" || {{ echo "sbatch named no job: $said" >&2; exit 1; }})sh",
+                       leave_own_job, words(command));
+  }
+
+  std::vector<JobId> jobs_in(std::string_view receipt, std::size_t tasks) const override {
+    const std::string_view array = split(receipt, '\n').at(0);
+    std::vector<JobId> jobs;
+    for (std::size_t task = 1; task <= tasks; ++task) {
+      jobs.push_back(fmt::format("{}_{}{}", array.substr(0, array.find(';')), task, cluster_of(array)));
+    }
+    return jobs;
+  }
+
+  bool is_silence(std::string_view complaint) const override {
+    return std::ranges::any_of(std::array{"Unable to contact slurm controller", "Socket timed out", "Zero Bytes were"},
+                               [&](const char* sign) { return complaint.find(sign) != complaint.npos; });
+  }
+
+  /// By user, because squeue fails if asked about a job that it has forgotten. $SQUEUE_... would hide jobs.
+  std::string poll_script(const std::vector<JobId>& jobs) const override {
+    std::map<std::string, std::set<std::string>> arrays;
+    for (const JobId& job : jobs) arrays[std::string(cluster_of(job))].insert(job.substr(0, job.find('_') + 1));
+    std::string script = "unset ${!SQUEUE_@}\n";
+    for (const auto& [cluster, prefixes] : arrays) {
+      std::vector<std::string> squeue{"squeue", "--noheader", "--all", "--array", "--states=all",
+                                      fmt::format("--format=%i{}|%T|%L|%r", cluster)};
+      if (!cluster.empty()) squeue.push_back("--clusters=" + cluster.substr(1));
+      std::vector<std::string> grep{"grep"};
+      for (const std::string& prefix : prefixes) grep.insert(grep.end(), {"-e", '^' + prefix});
+      script += fmt::format("all=$({} --user=\"$UID\") || exit\n{} <<<\"$all\" || (($? == 1)) || exit\n", words(squeue), words(grep));
+    }
+    return script;
+  }
+
+  JobStates states_in(std::string_view answer) const override {
+    JobStates states;
+    for (const std::string_view line : split(answer, '\n')) {
+      const std::vector<std::string_view> fields = split(line, '|');
+      if (fields.size() < 4) throw Error("squeue printed \"{}\", which is not what it was asked for", line);
+      const Phase phase = phase_of(fields[1]);
+      const std::string_view detail = fields[1] == "PENDING" ? fields[3] : fields[1];
+      states[JobId(fields[0])] = {phase, std::string(detail == "None" || detail == "COMPLETING" ? "" : detail),
+                                  phase == Phase::running ? duration_in(fields[2]) : std::nullopt};
+    }
+    return states;
+  }
+
+  std::string cancel_script() const override {
+    return R"sh(
+unset ${!SCANCEL_@}
+here=()
+for job; do
+  if [[ $job == *\;* ]]; then scancel --quiet --clusters="${job#*;}" "${job%;*}" || exit; else here+=("$job"); fi
+done
+((${#here[@]} == 0)) || scancel --quiet "${here[@]}"
+)sh";
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Scheduler> make_slurm() {
+  return std::make_unique<Slurm>();
+}
+
+}  // namespace shoal::hosts
