@@ -10,6 +10,7 @@ std::function<pool::SiteOptions()> add_site_flags(const Command& command) {
     pool::SiteOptions site;
     std::optional<std::int64_t> threads;
     std::optional<std::int64_t> start_timeout;
+    std::optional<std::int64_t> lease;
   };
   const auto given = std::make_shared<Arguments>();
   command.optional("command", given->site.command, "After --: starts one server, which listens on $PORT");
@@ -24,6 +25,8 @@ std::function<pool::SiteOptions()> add_site_flags(const Command& command) {
   command.optional("--host", given->site.host, "Start the servers from this machine, reached by ssh");
   command.optional("--remote-directory", given->site.remote_directory,
                    "Where servers run on that host (default: the home folder)");
+  command.optional("--node-address", given->site.node_address, "A command that prints a node's address (default: its name is used)");
+  command.optional("--lease", given->lease, "Seconds that jobs outlast a balancer that is cut off (default: 120)");
   return [given] {
     pool::SiteOptions site = given->site;
     site.scheduler = lower_case(site.scheduler);
@@ -31,15 +34,18 @@ std::function<pool::SiteOptions()> add_site_flags(const Command& command) {
     if (const auto limit = count("--start-timeout", given->start_timeout, 1'000'000)) {
       site.start_timeout = std::chrono::seconds(*limit);
     }
+    if (const auto lease = count("--lease", given->lease, 1'000'000, pool::shortest_lease_seconds)) {
+      site.lease = std::chrono::seconds(*lease);
+    }
     site.check();
     return site;
   };
 }
 
 std::optional<std::size_t> count(std::string_view option, std::optional<std::int64_t> value,
-                                 std::size_t most) {
-  if (value && (*value < 1 || std::cmp_greater(*value, most))) {
-    throw InputError("{} must be from 1 to {}, not {}", option, most, *value);
+                                 std::size_t most, std::size_t least) {
+  if (value && (std::cmp_less(*value, least) || std::cmp_greater(*value, most))) {
+    throw InputError("{} must be from {} to {}, not {}", option, least, most, *value);
   }
   return value;
 }

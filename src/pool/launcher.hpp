@@ -17,12 +17,13 @@ class Launch {
   /// Only `on_address` may come at once; the others come from the loop. A handler may stop or destroy the
   /// launch and its launcher. Until `on_address` the server waits in a queue, neither up nor failed.
   struct Events {
-    /// Where it will listen. The URL may hold a token: show only its authority.
+    /// Where it will listen. Over SSH, only the addresses lead through the tunnel.
     std::function<void(http::Url)> on_address;
     std::function<void(const std::string&)> on_end;  ///< As in "exited with status 1".
     /// In place of `on_end` if nothing was started, as in "was refused by Slurm: <its words>".
     std::function<void(const std::string&)> on_refusal = [](const std::string&) {};
-    /// The allocation nears its time limit. Replace the launcher, since a new launch would share that end.
+    /// When the allocation reaches its time limit, as soon as that is known and again if it changes.
+    /// A new launch would share that end, so replace the launcher in good time.
     std::function<void(TimePoint end)> on_expiring = [](TimePoint) {};
     /// Every few seconds: the CPU time of this life so far, and its memory now.
     std::function<void(double cpu_seconds, std::size_t resident_bytes)> on_usage = [](double, std::size_t) {};
@@ -51,6 +52,9 @@ struct Launcher {
   /// Throws Error if it cannot even try. The last launch must have been stopped.
   std::function<std::unique_ptr<Launch>(Launch::Events)> launch;
 };
+
+/// The last lines of some output, as `Launch::last_output` gives them.
+std::string last_lines(std::string_view output, std::size_t lines);
 
 /// For a server that somebody else runs.
 Launcher launcher_at(const http::Url& url);

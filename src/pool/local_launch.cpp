@@ -6,7 +6,9 @@
 
 #include "core/error.hpp"
 #include "core/process.hpp"
+#include "hosts/script.hpp"
 #include "http/listener.hpp"
+#include "pool/usage_meter.hpp"
 
 namespace shoal::pool {
 namespace {
@@ -21,6 +23,7 @@ struct LocalSite {
   SiteOptions options;
   /// A server may be slow to bind its port, and the stock C++ one would share it without a word.
   std::set<std::uint16_t> promised_ports;
+  UsageMeter meter{loop};
 };
 
 std::uint16_t unpromised_port(const LocalSite& site) {
@@ -31,7 +34,8 @@ std::uint16_t unpromised_port(const LocalSite& site) {
 }
 
 ProcessOptions server_process(const SiteOptions& options, std::uint16_t port) {
-  return {.command = options.command,
+  const std::vector<std::string> with_setup{"bash", "--norc", "-c", hosts::command_after(options.setup, options.command), "shoal"};
+  return {.command = options.setup.empty() ? options.command : with_setup,
           .directory = options.directory,
           .environment = {{"PORT", std::to_string(port)},
                           {"OMP_NUM_THREADS", std::to_string(options.threads.value_or(1))},
@@ -48,29 +52,22 @@ class LocalLaunch final : public Launch {
         output_(site_->loop, process_.output(), [this] { return on_output(); }),
         pulse_(site_->loop) {
     site_->promised_ports.insert(port_);
+    site_->meter.watch(process_.id(), std::move(events.on_usage));
     check_pulse_in(50ms);
     events.on_address(http::Url::loopback(port_));
   }
-  ~LocalLaunch() override { site_->promised_ports.erase(port_); }
+  ~LocalLaunch() override { site_->promised_ports.erase(port_); site_->meter.forget(process_.id()); }
 
   void stop() override {
     stopped_ = true;
+    site_->meter.forget(process_.id());
     process_.stop();
   }
   bool gone() const override { return process_.gone(); }
 
   std::string last_output(std::size_t lines) override {
     read_output();
-    std::string text;
-    for (std::string_view rest = tail_; lines > 0 && !rest.empty();) {
-      const std::size_t start = rest.find_last_of("\r\n") + 1;
-      if (start < rest.size()) {
-        text.insert(0, fmt::format("\n  {}", rest.substr(start)));
-        --lines;
-      }
-      rest = rest.substr(0, start == 0 ? 0 : start - 1);
-    }
-    return text;
+    return last_lines(tail_, lines);
   }
 
  private:
@@ -80,11 +77,7 @@ class LocalLaunch final : public Launch {
     const ssize_t size = read(process_.output(), block.data(), block.size());
     if (size <= 0) return size < 0 && errno == EAGAIN;
     tail_.append(block.data(), size);
-    if (tail_.size() > tail_bytes) {
-      std::size_t cut = tail_.size() - tail_bytes;
-      while (cut < tail_.size() && (tail_[cut] & 0xC0) == 0x80) ++cut;  // Not within a UTF-8 character.
-      tail_.erase(0, cut);
-    }
+    if (tail_.size() > tail_bytes) tail_.erase(0, tail_.size() - tail_bytes);
     return true;
   }
 

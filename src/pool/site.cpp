@@ -1,22 +1,27 @@
 #include "pool/site.hpp"
 
 #include "core/error.hpp"
+#include "pool/job_site.hpp"
 #include "pool/local_launch.hpp"
 
 namespace shoal::pool {
 
+std::unique_ptr<hosts::Scheduler> scheduler_of(const SiteOptions& options) {
+  if (options.scheduler == "slurm") return hosts::make_slurm();
+  if (options.scheduler == "local") return hosts::make_direct();
+  throw InputError("the scheduler {} is unknown; the choices are: local, slurm", options.scheduler);
+}
+
 void SiteOptions::check() const {
-  if (scheduler != "local")
-    throw InputError("the scheduler {} is unknown; the choices are: local", scheduler);
-  if (scheduler == "local" && !options.empty())
-    throw InputError("options for sbatch need the scheduler slurm");
+  scheduler_of(*this)->check(options);
+  if (scheduler == "local" && !node_address.empty()) throw InputError("a node's address needs a scheduler");
   if (host.empty() && !remote_directory.empty()) throw InputError("a remote directory needs a host");
 }
 
 SiteOptions read_site(const Settings& table, const std::vector<std::string_view>& other_keys,
                       SiteOptions defaults) {
   std::vector<std::string_view> keys{"threads",          "start_timeout", "scheduler", "host",
-                                     "remote_directory", "options",       "setup"};
+"remote_directory", "options", "setup", "node_address", "lease"};
   keys.insert(keys.end(), other_keys.begin(), other_keys.end());
   table.allow_only(keys);
 
@@ -30,6 +35,8 @@ SiteOptions read_site(const Settings& table, const std::vector<std::string_view>
   if (table.has("remote_directory")) site.remote_directory = table.text("remote_directory");
   if (table.has("options")) site.options = table.texts("options");
   if (table.has("setup")) site.setup = table.text("setup");
+  if (table.has("node_address")) site.node_address = table.text("node_address");
+  if (table.has("lease")) site.lease = std::chrono::seconds(table.count("lease", shortest_lease_seconds, 1'000'000));
   try {
     site.check();
   } catch (const InputError& error) {
@@ -38,9 +45,9 @@ SiteOptions read_site(const Settings& table, const std::vector<std::string_view>
   return site;
 }
 
-std::unique_ptr<Site> make_site(http::Loop& loop, const SiteOptions& options, const Notify& /*notify*/) {
+std::unique_ptr<Site> make_site(http::Loop& loop, const SiteOptions& options, const Notify& notify) {
   options.check();
-  return make_local_site(loop, options);
+  return options.is_local() ? make_local_site(loop, options) : make_job_site(loop, options, notify);
 }
 
 }  // namespace shoal::pool

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/settings.hpp"
+#include "hosts/scheduler.hpp"
 #include "pool/launcher.hpp"
 
 namespace shoal::pool {
@@ -25,6 +26,8 @@ struct SiteOptions {
   std::string remote_directory;      ///< Where servers run on `host`; empty for the home folder.
   std::vector<std::string> options;  ///< For sbatch, one argument each.
   std::string setup;                 ///< Commands for bash, run before each server.
+  std::string node_address;          ///< Commands that print a node's address. Else its name is used.
+  std::chrono::seconds lease{120};   ///< How long a job outlasts the last sign of life from its pool.
   /// In place of `command`: a job script in UM-Bridge's style, which reports its URL in a file.
   std::filesystem::path job_script;
 
@@ -38,7 +41,12 @@ struct SiteOptions {
   bool operator==(const SiteOptions&) const = default;
 };
 
-/// Reads threads, start_timeout, scheduler, host, remote_directory, options and setup from a table, on
+/// That which starts jobs for a site that is not local. Throws InputError for an unknown name.
+std::unique_ptr<hosts::Scheduler> scheduler_of(const SiteOptions& options);
+
+constexpr std::size_t shortest_lease_seconds = 5;
+
+/// Reads threads, start_timeout, scheduler, host, remote_directory, options, setup, node_address and lease from a table, on
 /// top of `defaults`. It refuses every key but those and `other_keys`.
 SiteOptions read_site(const Settings& table, const std::vector<std::string_view>& other_keys,
                       SiteOptions defaults = {});
