@@ -25,8 +25,10 @@ std::function<pool::SiteOptions()> add_site_flags(const Command& command) {
   command.optional("--host", given->site.host, "Start the servers from this machine, reached by ssh");
   command.optional("--remote-directory", given->site.remote_directory,
                    "Where servers run on that host (default: the home folder)");
-  command.optional("--node-address", given->site.node_address, "A command that prints a node's address (default: its name is used)");
-  command.optional("--lease", given->lease, "Seconds that jobs outlast a balancer that is cut off (default: 120)");
+  command.optional("--node-address", given->site.node_address,
+                   "A command that prints a node's address (default: its name is used)");
+  command.optional("--lease", given->lease,
+                   "Seconds that jobs outlast a balancer that is cut off (default: 120)");
   return [given] {
     pool::SiteOptions site = given->site;
     site.scheduler = lower_case(site.scheduler);
@@ -42,8 +44,8 @@ std::function<pool::SiteOptions()> add_site_flags(const Command& command) {
   };
 }
 
-std::optional<std::size_t> count(std::string_view option, std::optional<std::int64_t> value,
-                                 std::size_t most, std::size_t least) {
+std::optional<std::size_t> count(std::string_view option, std::optional<std::int64_t> value, std::size_t most,
+                                 std::size_t least) {
   if (value && (std::cmp_less(*value, least) || std::cmp_greater(*value, most))) {
     throw InputError("{} must be from {} to {}, not {}", option, least, most, *value);
   }

@@ -10,7 +10,7 @@ namespace shoal::cli {
 std::function<pool::SiteOptions()> add_site_flags(const Command& command);
 
 /// Throws InputError, naming the option, unless the value is absent or from `least` to `most`.
-std::optional<std::size_t> count(std::string_view option, std::optional<std::int64_t> value,
-                                 std::size_t most, std::size_t least = 1);
+std::optional<std::size_t> count(std::string_view option, std::optional<std::int64_t> value, std::size_t most,
+                                 std::size_t least = 1);
 
 }  // namespace shoal::cli

@@ -104,7 +104,9 @@ pid_t spawn(const ProcessOptions& options, const Descriptor& input, const Descri
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const int target : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (const Descriptor& source = target == STDIN_FILENO ? input : target == STDOUT_FILENO ? output : errors) {
+    if (const Descriptor& source = target == STDIN_FILENO    ? input
+                                   : target == STDOUT_FILENO ? output
+                                                             : errors) {
       posix_spawn_file_actions_adddup2(&actions, source.get(), target);
     } else {
       posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
@@ -201,9 +203,12 @@ std::map<pid_t, SessionUsage> usage_by_session() {
   constexpr std::size_t session = 3, first_time = 11, last_time = 14, resident_pages = 21;
   std::map<pid_t, SessionUsage> sums;
   std::error_code unreadable;
-  for (std::filesystem::directory_iterator entry("/proc", unreadable), end; entry != end; entry.increment(unreadable)) {
+  for (std::filesystem::directory_iterator entry("/proc", unreadable), end; entry != end;
+       entry.increment(unreadable)) {
     std::string stat;
-    if (!std::isdigit(entry->path().filename().string()[0]) || !std::getline(std::ifstream(entry->path() / "stat"), stat)) continue;
+    if (!std::isdigit(entry->path().filename().string()[0]) ||
+        !std::getline(std::ifstream(entry->path() / "stat"), stat))
+      continue;
     std::istringstream rest(stat.substr(stat.rfind(')') + 1));
     const std::vector<std::string> fields{std::istream_iterator<std::string>(rest), {}};
     if (fields.size() <= resident_pages) continue;

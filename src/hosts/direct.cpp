@@ -39,7 +39,8 @@ for ((task = 1; task <= {}; task++)); do
   setsid bash "$1" "$task" </dev/null &>/dev/null &
   identify $! || identity=$!.0
   echo "$identity"
-done)sh", identify, submission.tasks);
+done)sh",
+                       identify, submission.tasks);
   }
 
   std::vector<JobId> jobs_in(std::string_view receipt, std::size_t /*tasks*/) const override {
@@ -50,7 +51,8 @@ done)sh", identify, submission.tasks);
   bool is_silence(std::string_view /*complaint*/) const override { return false; }
 
   std::string poll_script(const std::vector<JobId>& jobs) const override {
-    return fmt::format(R"sh({}for job in {}; do if lives "$job"; then echo "$job"; fi; done)sh", identify, words(jobs));
+    return fmt::format(R"sh({}for job in {}; do if lives "$job"; then echo "$job"; fi; done)sh", identify,
+                       words(jobs));
   }
 
   JobStates states_in(std::string_view answer) const override {
@@ -60,7 +62,9 @@ done)sh", identify, submission.tasks);
   }
 
   std::string cancel_script() const override {
-    return fmt::format(R"sh({}for job; do if lives "$job"; then kill -- "-${{job%.*}}" "${{job%.*}}" 2>/dev/null; fi; done; true)sh", identify);
+    return fmt::format(
+        R"sh({}for job; do if lives "$job"; then kill -- "-${{job%.*}}" "${{job%.*}}" 2>/dev/null; fi; done; true)sh",
+        identify);
   }
 };
 

@@ -5,21 +5,23 @@
 namespace shoal::hosts {
 
 std::vector<JobId> Queue::submit(const Submission& submission) {
-  const Outcome outcome = host_.run(fmt::format(R"sh(folder={} logs={}
+  const Outcome outcome = host_.run(
+      fmt::format(R"sh(folder={} logs={}
 cd {} && mkdir -p "${{logs:-.}}" && file=$(mktemp "$folder/job-XXXXXX") && printf %s {} >"$file" || exit
 set -- "$file"
 receipt=$(eval {}) || exit
 echo "$receipt" >>"$folder/ledger"
 echo "$receipt")sh",
-                            word(folder_), word(submission.log_folder), word(submission.directory),
-                            word(scheduler_.job_file(submission)), word(scheduler_.submit_script(submission))),
-                Host::usual_patience);
+                  word(folder_), word(submission.log_folder), word(submission.directory),
+                  word(scheduler_.job_file(submission)), word(scheduler_.submit_script(submission))),
+      Host::usual_patience);
   if (outcome.status != 0) {
     if (scheduler_.is_silence(outcome.errors)) throw Unreachable("{}", outcome.complaint());
     throw Error("{}", outcome.complaint());
   }
   std::vector<JobId> jobs = scheduler_.jobs_in(outcome.output, submission.tasks);
-  if (jobs.size() != submission.tasks) throw Error("{} of {} jobs were started", jobs.size(), submission.tasks);
+  if (jobs.size() != submission.tasks)
+    throw Error("{} of {} jobs were started", jobs.size(), submission.tasks);
   return jobs;
 }
 

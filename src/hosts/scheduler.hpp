@@ -38,7 +38,7 @@ class Scheduler {
  public:
   virtual ~Scheduler() = default;
 
-  virtual std::string name() const = 0;                    ///< As in "refused by Slurm".
+  virtual std::string name() const = 0;                      ///< As in "refused by Slurm".
   virtual std::string describe(const JobId& job) const = 0;  ///< As in "Slurm job 12_3".
   /// Whether jobs may run on other machines than the host.
   virtual bool has_nodes() const = 0;

@@ -35,7 +35,8 @@ PipedChild start(ProcessOptions bash, Terminal terminal) {
   // Ctrl-C reaches whatever shares the terminal, and the connection must outlast it.
   const std::string deafness = terminal == Terminal::shared ? "trap '' HUP INT QUIT\n" : "";
   bash.environment["SHOAL_MESSENGER"] = deafness + messenger;
-  bash.command.insert(bash.command.begin(), {"bash", "--norc", "-c", "eval \"$SHOAL_MESSENGER\"", "shoal-shell"});
+  bash.command.insert(bash.command.begin(),
+                      {"bash", "--norc", "-c", "eval \"$SHOAL_MESSENGER\"", "shoal-shell"});
   return start_piped(bash, terminal);
 }
 
@@ -106,7 +107,8 @@ std::optional<Outcome> Shell::close(std::chrono::seconds patience) {
   shutdown(child_.input.get(), SHUT_WR);
   std::unique_lock lock(mutex_);
   const Call& will = calls_.at(0);
-  const bool known = !greeted_ || (changed_.wait_for(lock, patience, [&] { return will.done || ended_; }) && will.done);
+  const bool known =
+      !greeted_ || (changed_.wait_for(lock, patience, [&] { return will.done || ended_; }) && will.done);
   ended_ = true;
   changed_.notify_all();
   return known ? std::optional(will.outcome) : std::nullopt;

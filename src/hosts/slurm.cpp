@@ -45,14 +45,16 @@ std::optional<std::chrono::seconds> duration_in(std::string_view text) {
   }
   if (text.find(':') == text.npos) return std::nullopt;
   long seconds = 0;
-  for (const std::string_view part : split(text, ':')) seconds = 60 * seconds + std::atol(std::string(part).c_str());
+  for (const std::string_view part : split(text, ':'))
+    seconds = 60 * seconds + std::atol(std::string(part).c_str());
   return std::chrono::seconds(days * 86'400 + seconds);
 }
 
 /// A state that is not known here counts as waiting, which gives nothing up.
 Phase phase_of(std::string_view state) {
-  static const std::set<std::string_view> ended{"BOOT_FAIL", "CANCELLED", "COMPLETED", "COMPLETING", "DEADLINE", "FAILED",
-      "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "SPECIAL_EXIT", "TIMEOUT"};
+  static const std::set<std::string_view> ended{"BOOT_FAIL", "CANCELLED", "COMPLETED",    "COMPLETING",
+                                                "DEADLINE",  "FAILED",    "NODE_FAIL",    "OUT_OF_MEMORY",
+                                                "PREEMPTED", "REVOKED",   "SPECIAL_EXIT", "TIMEOUT"};
   if (state == "RUNNING") return Phase::running;
   return ended.contains(state) ? Phase::ended : Phase::waiting;
 }
@@ -69,7 +71,9 @@ std::string output_pattern(const Submission& submission) {
 class Slurm final : public Scheduler {
  public:
   std::string name() const override { return "Slurm"; }
-  std::string describe(const JobId& job) const override { return "Slurm job " + job.substr(0, job.find(';')); }
+  std::string describe(const JobId& job) const override {
+    return "Slurm job " + job.substr(0, job.find(';'));
+  }
   bool has_nodes() const override { return true; }
   std::size_t most_tasks() const override { return 1000; }  // MaxArraySize is 1001 by default.
 
@@ -77,14 +81,15 @@ class Slurm final : public Scheduler {
     for (const std::string& option : options) {
       const std::string name = option.substr(0, option.starts_with("--") ? option.find('=') : 2);
       for (const char* taken : {"--array", "-a", "--wrap", "--wait", "-W", "--quiet", "-Q", "--test-only"}) {
-        if (name == taken) throw InputError("sbatch cannot be given {}: shoal submits and follows the job array itself", name);
+        if (name == taken)
+          throw InputError("sbatch cannot be given {}: shoal submits and follows the job array itself", name);
       }
     }
   }
 
   std::string job_file(const Submission& submission) const override {
-    return fmt::format("#!/bin/bash\n#SBATCH --job-name=shoal --no-requeue\n{}{}{}", submission.directives, prologue,
-                       submission.script);
+    return fmt::format("#!/bin/bash\n#SBATCH --job-name=shoal --no-requeue\n{}{}{}", submission.directives,
+                       prologue, submission.script);
   }
 
   std::string submit_script(const Submission& submission) const override {
@@ -109,22 +114,26 @@ grep -E '^[0-9]+(;[[:alnum:]_.-]+)?$' <<<"$said" || {{ echo "sbatch named no job
   }
 
   bool is_silence(std::string_view complaint) const override {
-    return std::ranges::any_of(std::array{"Unable to contact slurm controller", "Socket timed out", "Zero Bytes were"},
-                               [&](const char* sign) { return complaint.find(sign) != complaint.npos; });
+    return std::ranges::any_of(
+        std::array{"Unable to contact slurm controller", "Socket timed out", "Zero Bytes were"},
+        [&](const char* sign) { return complaint.find(sign) != complaint.npos; });
   }
 
   /// By user, because squeue fails if asked about a job that it has forgotten. $SQUEUE_... would hide jobs.
   std::string poll_script(const std::vector<JobId>& jobs) const override {
     std::map<std::string, std::set<std::string>> arrays;
-    for (const JobId& job : jobs) arrays[std::string(cluster_of(job))].insert(job.substr(0, job.find('_') + 1));
+    for (const JobId& job : jobs)
+      arrays[std::string(cluster_of(job))].insert(job.substr(0, job.find('_') + 1));
     std::string script = "unset ${!SQUEUE_@}\n";
     for (const auto& [cluster, prefixes] : arrays) {
-      std::vector<std::string> squeue{"squeue", "--noheader", "--all", "--array", "--states=all",
-                                      fmt::format("--format=%i{}|%T|%L|%r", cluster)};
+      std::vector<std::string> squeue{"squeue",       "--noheader",
+                                      "--all",        "--array",
+                                      "--states=all", fmt::format("--format=%i{}|%T|%L|%r", cluster)};
       if (!cluster.empty()) squeue.push_back("--clusters=" + cluster.substr(1));
       std::vector<std::string> grep{"grep"};
       for (const std::string& prefix : prefixes) grep.insert(grep.end(), {"-e", '^' + prefix});
-      script += fmt::format("all=$({} --user=\"$UID\") || exit\n{} <<<\"$all\" || (($? == 1)) || exit\n", words(squeue), words(grep));
+      script += fmt::format("all=$({} --user=\"$UID\") || exit\n{} <<<\"$all\" || (($? == 1)) || exit\n",
+                            words(squeue), words(grep));
     }
     return script;
   }
@@ -136,7 +145,8 @@ grep -E '^[0-9]+(;[[:alnum:]_.-]+)?$' <<<"$said" || {{ echo "sbatch named no job
       if (fields.size() < 4) throw Error("squeue printed \"{}\", which is not what it was asked for", line);
       const Phase phase = phase_of(fields[1]);
       const std::string_view detail = fields[1] == "PENDING" ? fields[3] : fields[1];
-      states[JobId(fields[0])] = {phase, std::string(detail == "None" || detail == "COMPLETING" ? "" : detail),
+      states[JobId(fields[0])] = {phase,
+                                  std::string(detail == "None" || detail == "COMPLETING" ? "" : detail),
                                   phase == Phase::running ? duration_in(fields[2]) : std::nullopt};
     }
     return states;

@@ -107,7 +107,8 @@ class SshHost final : public Host {
 
   /// Without the user's configuration, whose own forwardings would be opened or cancelled too.
   std::string control(const char* request, const std::string& socket, const std::string& target) const {
-    return words({"ssh", "-F", "/dev/null", "-S", folder_ / "control", "-O", request, "-L", socket + ':' + target, "shared"});
+    return words({"ssh", "-F", "/dev/null", "-S", folder_ / "control", "-O", request, "-L",
+                  socket + ':' + target, "shared"});
   }
 
   std::string removal(const std::string& socket, const std::string& target) const {
@@ -124,7 +125,8 @@ class SshHost final : public Host {
     reached_before_ |= answered;
     logged_in_at_ = Clock::now();
 
-    const ProcessOptions ssh{.command = {"bash", "--norc", "-c", login, "shoal-ssh", name_, folder_ / "control"}};
+    const ProcessOptions ssh{
+        .command = {"bash", "--norc", "-c", login, "shoal-ssh", name_, folder_ / "control"}};
     shell_ = std::make_shared<Shell>(ssh, has_terminal() ? Terminal::shared : Terminal::none);
     shell_->leave_will(will_);
     return shell_;
@@ -151,7 +153,9 @@ class SshHost final : public Host {
 
 std::unique_ptr<Host> make_ssh_host(const std::string& name) {
   // ssh pastes the name into a ProxyCommand, where a shell reads it.
-  const auto fits = [](unsigned char letter) { return std::isalnum(letter) || (letter && std::strchr("._-@:/[]%+", letter)); };
+  const auto fits = [](unsigned char letter) {
+    return std::isalnum(letter) || (letter && std::strchr("._-@:/[]%+", letter));
+  };
   if (name.starts_with('-') || !std::ranges::all_of(name, fits)) {
     throw InputError("\"{}\" is no name of a host, such as login.example.org or me@cluster", name);
   }

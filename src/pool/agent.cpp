@@ -57,7 +57,8 @@ JobScript JobScript::read(const std::filesystem::path& file) {
   const std::string text = read_file(file, 4 << 20);
   if (!text.starts_with("#!")) throw InputError("{} must begin with #! and its interpreter", file.string());
   const std::vector<std::string_view> lines = hosts::split(text, '\n');
-  if (lines[0].ends_with('\r')) throw InputError("{} has DOS line breaks, which sbatch refuses", file.string());
+  if (lines[0].ends_with('\r'))
+    throw InputError("{} has DOS line breaks, which sbatch refuses", file.string());
 
   // As the kernel would, but like sbatch it does not ask that the file be executable.
   JobScript script;

@@ -19,8 +19,8 @@ struct Report {
   std::size_t beat = 0;  ///< Changes every few seconds.
   std::string node;
   std::string own_address;  ///< The node's first, for when its name cannot be looked up.
-  std::string log;   ///< Where the server's errors go.
-  std::string left;  ///< Why the agent has ended, if it has.
+  std::string log;          ///< Where the server's errors go.
+  std::string left;         ///< Why the agent has ended, if it has.
 
   std::size_t life = 0;  ///< That which the rest is about.
   std::string address;   ///< May be empty, and then the node's name serves.

@@ -31,8 +31,11 @@ Allocations::~Allocations() {  // NOLINT(bugprone-exception-escape): only if mem
   const std::optional<std::string> fault = cluster_.close();
   if (!fault || !has_submitted_) return;
   // Whoever heard our news may have gone.
-  std::fputs(fmt::format("shoal: the jobs may not have been cancelled ({}). Each ends by itself after at most {} s of running\n",
-                         *fault, cluster_.options().lease.count()).c_str(), stderr);
+  std::fputs(fmt::format("shoal: the jobs may not have been cancelled ({}). Each ends by itself after at "
+                         "most {} s of running\n",
+                         *fault, cluster_.options().lease.count())
+                 .c_str(),
+             stderr);
 }
 
 std::shared_ptr<Allocation> Allocations::request() {
@@ -89,7 +92,8 @@ void Allocations::tell_trouble(bool& troubled, const std::string& trouble) {
   const bool before = scheduler_troubled_ || files_troubled_;
   troubled = !trouble.empty();
   if (before == (scheduler_troubled_ || files_troubled_)) return;
-  notify_(troubled ? "out of touch with the jobs, which are left as they are: " + trouble : "in touch with the jobs again");
+  notify_(troubled ? "out of touch with the jobs, which are left as they are: " + trouble
+                   : "in touch with the jobs again");
 }
 
 void Allocations::submit() {
@@ -100,10 +104,13 @@ void Allocations::submit() {
   for (const auto& allocation : batch) seated_[++seats_] = allocation;
   scheduler_errand_.start([this, first_seat, batch] {
     try {
-      return then([this, batch, jobs = cluster_.submit(first_seat, batch.size())] { on_submitted(batch, jobs); });
+      return then(
+          [this, batch, jobs = cluster_.submit(first_seat, batch.size())] { on_submitted(batch, jobs); });
     } catch (const std::exception& error) {
       const bool unknown = dynamic_cast<const hosts::Unreachable*>(&error) != nullptr;
-      return then([=, this, words = std::string(error.what())] { on_not_submitted(first_seat, batch, words, unknown); });
+      return then([=, this, words = std::string(error.what())] {
+        on_not_submitted(first_seat, batch, words, unknown);
+      });
     }
   });
 }
@@ -111,7 +118,8 @@ void Allocations::submit() {
 void Allocations::on_submitted(const Batch& batch, const std::vector<hosts::JobId>& jobs) {
   has_submitted_ = true;
   tell_trouble(scheduler_troubled_, "");
-  for (std::size_t i = 0; i < batch.size(); ++i) batch[i]->on_submitted(jobs[i], cluster_.scheduler().describe(jobs[i]));
+  for (std::size_t i = 0; i < batch.size(); ++i)
+    batch[i]->on_submitted(jobs[i], cluster_.scheduler().describe(jobs[i]));
   changed_at_ = Clock::now();
   submit_at_ = changed_at_ + submit_pause_;
   polled_at_ = changed_at_;  // Before a pause, the answer would only be that they wait.
@@ -119,14 +127,16 @@ void Allocations::on_submitted(const Batch& batch, const std::vector<hosts::JobI
 }
 
 /// The seats are given up, so a job that was submitted after all ends as soon as it starts.
-void Allocations::on_not_submitted(std::size_t first_seat, const Batch& batch, const std::string& words, bool unknown) {
+void Allocations::on_not_submitted(std::size_t first_seat, const Batch& batch, const std::string& words,
+                                   bool unknown) {
   for (std::size_t i = 0; i < batch.size(); ++i) seated_.erase(first_seat + i);
   slow_submissions();
   if (unknown && has_submitted_) {
     requested_.insert(requested_.end(), batch.begin(), batch.end());
     return tell_trouble(scheduler_troubled_, words);
   }
-  const std::string refusal = fmt::format("could not be submitted to {}: {}", cluster_.scheduler().name(), words);
+  const std::string refusal =
+      fmt::format("could not be submitted to {}: {}", cluster_.scheduler().name(), words);
   for (const auto& allocation : batch) allocation->on_refusal(refusal);
 }
 

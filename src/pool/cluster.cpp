@@ -17,7 +17,8 @@ constexpr auto closing_patience = 10s;
 constexpr auto routing_time = 2s;
 
 std::string script_that_enters(const SiteOptions& options) {
-  if (options.host.empty()) return "cd " + word(absolute(options.directory / ".").lexically_normal().string());
+  if (options.host.empty())
+    return "cd " + word(absolute(options.directory / ".").lexically_normal().string());
   std::string_view path = options.remote_directory;
   if (path == "~" || path.starts_with("~/")) path.remove_prefix(std::min<std::size_t>(2, path.size()));
   return (path.starts_with('/') ? "cd " : "cd ~/") + word(path);
@@ -28,7 +29,8 @@ std::string script_that_enters(const SiteOptions& options) {
 Cluster::Cluster(SiteOptions options)
     : options_(std::move(options)),
       scheduler_(scheduler_of(options_)),
-      server_(options_.job_script.empty() ? JobScript{options_.command} : JobScript::read(options_.job_script)),
+      server_(options_.job_script.empty() ? JobScript{options_.command}
+                                          : JobScript::read(options_.job_script)),
       first_port_(std::random_device()() % 65'536),
       host_(hosts::make_host(options_.host)) {}
 
@@ -42,20 +44,24 @@ printf %s {} 2>/dev/null >"$folder/orders"
 (eval {})
 status=$?
 rm -rf "$folder" 2>/dev/null || {{ sleep 3; rm -rf "$folder"; }}
-exit $status)sh", word(folder_), word(orders_text(0, std::numeric_limits<int>::max(), {})), word(queue.cancel_all_script())));
+exit $status)sh",
+                                word(folder_), word(orders_text(0, std::numeric_limits<int>::max(), {})),
+                                word(queue.cancel_all_script())));
   host_->output_of(fmt::format(R"sh(folder={}
 mkdir -m 700 "$folder" && : >"$folder/orders" || exit
 [[ $(stat -c %a "$folder") == *700 ]] && exit
 echo "the file system does not keep other users out of $folder" >&2
 rm -r "$folder"
-exit 1)sh", word(folder_)));
+exit 1)sh",
+                               word(folder_)));
   queue_.emplace(queue);
 }
 
 std::vector<hosts::JobId> Cluster::submit(std::size_t first_seat, std::size_t count) {
   if (!queue_) open();
   // NFS remembers for a minute that a file did not exist, so none is looked for before it does.
-  host_->output_of(fmt::format("cd {} && umask 077 && touch {{{}..{}}}", word(folder_), first_seat, first_seat + count - 1));
+  host_->output_of(fmt::format("cd {} && umask 077 && touch {{{}..{}}}", word(folder_), first_seat,
+                               first_seat + count - 1));
   const AgentSettings agent{server_.command, folder_, first_seat, first_port_, scheduler_->has_nodes()};
   return queue_->submit({.script = agent_script(options_, agent),
                          .tasks = count,
@@ -69,9 +75,9 @@ std::vector<hosts::JobId> Cluster::submit(std::size_t first_seat, std::size_t co
 std::map<std::size_t, Mail> Cluster::exchange(std::size_t seats, const Orders& orders) {
   std::string files;
   for (const auto& order : orders) files += fmt::format(" {}", order.first);
-  const std::string answer = host_->output_of(fmt::format(
-      R"sh(cd {} && printf %s {} >orders && {{ LC_ALL=C grep -asH '' /dev/null{}; true; }})sh",
-      word(folder_), word(orders_text(++pulse_, seats, orders)), files));
+  const std::string answer = host_->output_of(
+      fmt::format(R"sh(cd {} && printf %s {} >orders && {{ LC_ALL=C grep -asH '' /dev/null{}; true; }})sh",
+                  word(folder_), word(orders_text(++pulse_, seats, orders)), files));
   std::map<std::size_t, std::string> texts;
   for (const std::string_view line : hosts::split(answer, '\n')) {
     const std::size_t colon = line.find(':');
@@ -91,7 +97,9 @@ std::map<std::size_t, Mail> Cluster::exchange(std::size_t seats, const Orders& o
     mail[seat].report = *report;
     if (report->port == 0 || Clock::now() > deadline) continue;
     mail[seat].url = url_of(seat, *report);
-    if (!mail[seat].url) mail[seat].report.ended = fmt::format("has no address: {} is unknown", report->address.empty() ? report->node : report->address);
+    if (!mail[seat].url)
+      mail[seat].report.ended = fmt::format("has no address: {} is unknown",
+                                            report->address.empty() ? report->node : report->address);
   }
   return mail;
 }
@@ -101,7 +109,8 @@ std::string Cluster::address_of(const Report& report) {
   const std::string& name = report.address.empty() ? report.node : report.address;
   if (http::Address::parse(name)) return name;
   if (!addresses_.contains(name)) {
-    const std::string found = host_->output_of(fmt::format("getent ahostsv4 {0} || getent hosts {0} || true", word(name)));
+    const std::string found =
+        host_->output_of(fmt::format("getent ahostsv4 {0} || getent hosts {0} || true", word(name)));
     const std::string first = found.substr(0, found.find_first_of(" \t"));
     if (first.empty() && !report.address.empty()) return {};
     addresses_[name] = first.empty() ? report.own_address : first;
@@ -117,7 +126,8 @@ std::optional<http::Url> Cluster::url_of(std::size_t seat, const Report& report)
   }
   routes_[seat] = route;
   const bool v6 = route.address.find(':') != std::string::npos;
-  http::Url url = http::Url::resolve(fmt::format("http://{}{}{}:{}", v6 ? "[" : "", route.address, v6 ? "]" : "", route.port));
+  http::Url url = http::Url::resolve(
+      fmt::format("http://{}{}{}:{}", v6 ? "[" : "", route.address, v6 ? "]" : "", route.port));
   url.bearer = report.token;
   if (const auto socket = host_->tunnel(route.address, route.port); !socket.empty()) {
     url.addresses = {http::Address::of_path(socket)};

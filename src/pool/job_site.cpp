@@ -37,7 +37,8 @@ class JobLaunch final : public Launch {
 
   /// Output comes only with the report of an end. Before that, it can say where to look.
   std::string last_output(std::size_t lines) override {
-    if (!life_->output.empty() || !allocation_->log().starts_with('/')) return last_lines(life_->output, lines);
+    if (!life_->output.empty() || !allocation_->log().starts_with('/'))
+      return last_lines(life_->output, lines);
     return fmt::format("\n  (see {})", allocation_->log());
   }
 
@@ -52,7 +53,8 @@ class JobLaunch final : public Launch {
 class JobSite final : public Site {
  public:
   JobSite(http::Loop& loop, const SiteOptions& options, Notify notify)
-      : all_(std::make_shared<Allocations>(loop, options, std::move(notify))), start_timeout_(options.start_timeout) {}
+      : all_(std::make_shared<Allocations>(loop, options, std::move(notify))),
+        start_timeout_(options.start_timeout) {}
 
   Launcher add_launcher() override {
     return {fmt::format("server {}", launchers_++), start_timeout_,

@@ -34,7 +34,8 @@ std::uint16_t unpromised_port(const LocalSite& site) {
 }
 
 ProcessOptions server_process(const SiteOptions& options, std::uint16_t port) {
-  const std::vector<std::string> with_setup{"bash", "--norc", "-c", hosts::command_after(options.setup, options.command), "shoal"};
+  const std::vector<std::string> with_setup{"bash", "--norc", "-c",
+                                            hosts::command_after(options.setup, options.command), "shoal"};
   return {.command = options.setup.empty() ? options.command : with_setup,
           .directory = options.directory,
           .environment = {{"PORT", std::to_string(port)},
@@ -56,7 +57,10 @@ class LocalLaunch final : public Launch {
     check_pulse_in(50ms);
     events.on_address(http::Url::loopback(port_));
   }
-  ~LocalLaunch() override { site_->promised_ports.erase(port_); site_->meter.forget(process_.id()); }
+  ~LocalLaunch() override {
+    site_->promised_ports.erase(port_);
+    site_->meter.forget(process_.id());
+  }
 
   void stop() override {
     stopped_ = true;

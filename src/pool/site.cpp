@@ -20,8 +20,8 @@ void SiteOptions::check() const {
 
 SiteOptions read_site(const Settings& table, const std::vector<std::string_view>& other_keys,
                       SiteOptions defaults) {
-  std::vector<std::string_view> keys{"threads",          "start_timeout", "scheduler", "host",
-"remote_directory", "options", "setup", "node_address", "lease"};
+  std::vector<std::string_view> keys{"threads", "start_timeout", "scheduler",    "host", "remote_directory",
+                                     "options", "setup",         "node_address", "lease"};
   keys.insert(keys.end(), other_keys.begin(), other_keys.end());
   table.allow_only(keys);
 
@@ -36,7 +36,8 @@ SiteOptions read_site(const Settings& table, const std::vector<std::string_view>
   if (table.has("options")) site.options = table.texts("options");
   if (table.has("setup")) site.setup = table.text("setup");
   if (table.has("node_address")) site.node_address = table.text("node_address");
-  if (table.has("lease")) site.lease = std::chrono::seconds(table.count("lease", shortest_lease_seconds, 1'000'000));
+  if (table.has("lease"))
+    site.lease = std::chrono::seconds(table.count("lease", shortest_lease_seconds, 1'000'000));
   try {
     site.check();
   } catch (const InputError& error) {

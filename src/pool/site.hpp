@@ -46,8 +46,8 @@ std::unique_ptr<hosts::Scheduler> scheduler_of(const SiteOptions& options);
 
 constexpr std::size_t shortest_lease_seconds = 5;
 
-/// Reads threads, start_timeout, scheduler, host, remote_directory, options, setup, node_address and lease from a table, on
-/// top of `defaults`. It refuses every key but those and `other_keys`.
+/// Reads threads, start_timeout, scheduler, host, remote_directory, options, setup, node_address and lease
+/// from a table, on top of `defaults`. It refuses every key but those and `other_keys`.
 SiteOptions read_site(const Settings& table, const std::vector<std::string_view>& other_keys,
                       SiteOptions defaults = {});
 

@@ -1,11 +1,13 @@
 """Fixtures for tests that run the built program as a user does."""
 import os
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from balancing import Service
+from testbed import Testbed
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("SHOAL_PROGRAM", ROOT / "build" / "shoal"))
@@ -56,3 +58,27 @@ def service(launch):
 def balance(service):
     """Starts a balancer on a free port."""
     return lambda *arguments: service("balance", "--port", 0, *arguments)
+
+
+@pytest.fixture(scope="module")
+def testbed():
+    with Testbed() as bed:
+        bed.start()
+        yield bed
+
+
+@pytest.fixture
+def start_on(testbed, tmp_path):
+    """Starts a program on a machine of the testbed, whose network the test then shares."""
+    with ExitStack() as stack:
+        stack.callback(testbed.clear_queue)
+
+        def start(machine, *command, folder=tmp_path, wait=True):
+            stack.enter_context(machine.network())
+            started = Service(machine.command(*command), folder)
+            stack.callback(started.process.wait, timeout=30)
+            stack.callback(started.process.terminate)
+            if wait:
+                started.wait_until_ready()
+            return started
+        yield start

@@ -96,6 +96,6 @@ class Handler(BaseHTTPRequestHandler):
 
 
 kind = HTTPServer if options.single_thread else ThreadingHTTPServer
-server = kind(("127.0.0.1", int(os.environ["PORT"])), Handler)
+server = kind((os.environ.get("SHOAL_LISTEN", "127.0.0.1"), int(os.environ["PORT"])), Handler)
 record("listen", server.server_port)
 server.serve_forever()
