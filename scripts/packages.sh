@@ -7,12 +7,17 @@ declare -A debian_packages=(
     libsqlite3-dev libnetcdf-dev libtomlplusplus-dev libcli11-dev libfmt-dev
     libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev ca-certificates nodejs npm"
   [test]="python3 python3-pytest python3-numpy python3-netcdf4 procps"
-  [system]="chromium"
+  [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 chromium"
   [bench]="haproxy wrk"
   [lint]="git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck flake8 mypy"
 )
 
+# The tests run their own copies of these, so installing them must not start them, now or at the next boot.
+declare -A services=([slurmctld]=slurmctld [slurmd]=slurmd [munge]=munge [openssh-server]="ssh ssh.socket")
+
 python=python3
+as_root=(env)
+((EUID == 0)) || as_root=(sudo)
 
 is_installed() {
   case $1 in
@@ -31,14 +36,26 @@ can_use_apt() {
   sudo -n true 2>/dev/null || { [[ -t 0 && " $(id -nG) " =~ \ (sudo|admin|wheel)\  ]] && sudo -v; }
 }
 
+# Debian starts a daemon on installing it, unless this file forbids that. One that is there already stays.
+without_services() (
+  policy=/usr/sbin/policy-rc.d
+  if [[ ! -e $policy ]]; then
+    trap '"${as_root[@]}" rm -f "$policy"' EXIT
+    printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install /dev/stdin "$policy"
+  fi
+  "$@"
+)
+
 install_with_apt() {
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq) packages=("$@")
-  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq) packages=("$@") package service
   echo "Installing: ${packages[*]}" >&2
-  "${apt[@]}" update >&2
+  "${as_root[@]}" "${apt[@]}" update >&2
   # Systems after Debian 12 have a later Boost as their default.
   apt-cache show libboost1.81-dev &>/dev/null || packages=("${packages[@]/libboost1.81-dev/libboost-dev}")
-  "${apt[@]}" install --yes --no-install-recommends "${packages[@]}" >&2
+  without_services "${as_root[@]}" "${apt[@]}" install --yes --no-install-recommends "${packages[@]}" >&2
+  for package in "$@"; do
+    for service in ${services[$package]-}; do "${as_root[@]}" systemctl --quiet disable "$service" &>/dev/null || true; done
+  done
 }
 
 find_conda() {

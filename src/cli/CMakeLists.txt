@@ -18,4 +18,7 @@ file(GLOB examples CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/examples/*/*.md ${PROJECT_SOURCE_DIR}/examples/*/*.py)
 shoal_embed(shoal examples ${PROJECT_SOURCE_DIR}/examples ${examples})
 
+file(CREATE_LINK shoal ${PROJECT_BINARY_DIR}/load-balancer SYMBOLIC)
+
 install(TARGETS shoal)
+install(FILES ${PROJECT_BINARY_DIR}/load-balancer TYPE BIN)

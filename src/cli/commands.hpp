@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "cli/command.hpp"
 
 // Each function adds one command to the program, and lives in the file of that name.
@@ -9,9 +11,13 @@ void add_balance(Command program);
 void add_check(Command program);
 void add_example(Command program);
 void add_infer(Command program);
+void add_load_balancer(Command program);
 void add_eval(Command program);
 void add_pool(Command program);
 void add_trace(Command program);
 void add_tsunami(Command program);
+
+/// The program's arguments when it is called by the name load-balancer, which ignores those it does not know.
+std::vector<char*> as_load_balancer(std::span<char*> arguments);
 
 }  // namespace shoal::cli

@@ -3,7 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstdio>
+
+#include "core/terminal.hpp"
 
 namespace shoal::pool {
 namespace {
@@ -31,11 +32,9 @@ Allocations::~Allocations() {  // NOLINT(bugprone-exception-escape): only if mem
   const std::optional<std::string> fault = cluster_.close();
   if (!fault || !has_submitted_) return;
   // Whoever heard our news may have gone.
-  std::fputs(fmt::format("shoal: the jobs may not have been cancelled ({}). Each ends by itself after at "
-                         "most {} s of running\n",
-                         *fault, cluster_.options().lease.count())
-                 .c_str(),
-             stderr);
+  print_note(fmt::format(
+      "shoal: the jobs may not have been cancelled ({}). Each ends by itself after at most {} s of running",
+      *fault, cluster_.options().lease.count()));
 }
 
 std::shared_ptr<Allocation> Allocations::request() {

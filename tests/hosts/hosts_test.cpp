@@ -18,7 +18,8 @@ using testing::TemporaryFolder;
 TEST(Host, AnyTextReachesACommandAndComesBackByteForByte) {
   const auto host = make_host("");
   const auto echoed = [&](const std::string& text) { return host->output_of("printf %s " + word(text)); };
-  for (const std::string text : {"", "$(false) `false` !! 'a' \"b\" \\n %0A %25 & *", "größe\n\n", "\1\1777"}) {
+  for (const std::string text :
+       {"", "$(false) `false` !! 'a' \"b\" \\n %0A %25 & *", "größe\n\n", "\1\1777"}) {
     EXPECT_EQ(echoed(text), text);
   }
   EXPECT_TRUE(rc::check([&](std::string text) {
@@ -44,7 +45,8 @@ TEST(Host, LongOutputsOfScriptsThatRunTogetherDoNotMix) {
       return host->output_of(fmt::format("head -c 100000 /dev/zero | tr '\\0' {}", letter));
     }));
   }
-  for (const char letter : {'a', 'b', 'c'}) EXPECT_TRUE(outputs[letter - 'a'].get() == std::string(100'000, letter));
+  for (const char letter : {'a', 'b', 'c'})
+    EXPECT_TRUE(outputs[letter - 'a'].get() == std::string(100'000, letter));
 }
 
 TEST(Host, ASlowScriptHoldsUpNoOtherAndTheWillComesLast) {
@@ -52,14 +54,16 @@ TEST(Host, ASlowScriptHoldsUpNoOtherAndTheWillComesLast) {
   const std::string cd = "cd " + word(folder.path().string()) + "; ";
   const auto host = make_host("");
   host->leave_will(cd + "cat done");
-  EXPECT_THROW(host->run(cd + "until [[ -e go ]]; do sleep 0.01; done; sleep 0.1; echo late >done", 0s), Unreachable);
+  EXPECT_THROW(host->run(cd + "until [[ -e go ]]; do sleep 0.01; done; sleep 0.1; echo late >done", 0s),
+               Unreachable);
   host->output_of(cd + ": >go");
   EXPECT_EQ(host->close(30s).value().output, "late\n");
   EXPECT_THROW(host->run("true", 30s), Unreachable);
 }
 
 TEST(Host, ANameCannotPassForAnOptionOrACommand) {
-  for (const char* name : {"-oProxyCommand=false", "a b", "a;b", "$(a)"}) EXPECT_THROW(make_host(name), InputError);
+  for (const char* name : {"-oProxyCommand=false", "a b", "a;b", "$(a)"})
+    EXPECT_THROW(make_host(name), InputError);
 }
 
 TEST(Queue, JobsWithoutASchedulerAreSubmittedFollowedAndCancelled) {
@@ -68,8 +72,11 @@ TEST(Queue, JobsWithoutASchedulerAreSubmittedFollowedAndCancelled) {
   const auto scheduler = make_direct();
   Queue queue(*host, *scheduler, folder.path());
   host->leave_will(queue.cancel_all_script());
-  const std::vector<JobId> jobs = queue.submit({.script = "echo $task $cpus; exec sleep 60", .tasks = 2,
-      .directory = folder.path(), .log_folder = "the logs", .cpus = 3});
+  const std::vector<JobId> jobs = queue.submit({.script = "echo $task $cpus; exec sleep 60",
+                                                .tasks = 2,
+                                                .directory = folder.path(),
+                                                .log_folder = "the logs",
+                                                .cpus = 3});
   const std::string logs = "cat " + word((folder.path() / "the logs").string()) + "/* 2>/dev/null | sort";
   while (host->output_of(logs).size() < 8) continue;
   EXPECT_EQ(host->output_of(logs), "1 3\n2 3\n");
@@ -100,12 +107,14 @@ TEST(Slurm, JobsOnAnotherClusterAreSoughtThere) {
   const std::vector<JobId> jobs = slurm->jobs_in("7;other\n", 2);
   EXPECT_THAT(jobs, ::testing::ElementsAre("7_1;other", "7_2;other"));
   EXPECT_THAT(slurm->poll_script(jobs), HasSubstr("--clusters=other"));
-  EXPECT_EQ(make_host("")->output_of(fmt::format("scancel() {{ echo \"$*\"; }}; set -- {} 8; {}", word(jobs[0]), slurm->cancel_script())),
+  EXPECT_EQ(make_host("")->output_of(fmt::format("scancel() {{ echo \"$*\"; }}; set -- {} 8; {}",
+                                                 word(jobs[0]), slurm->cancel_script())),
             "--quiet --clusters=other 7_1\n--quiet 8\n");
 }
 
 TEST(Slurm, OnlyOptionsThatWouldLoseTheArrayAreRefused) {
-  for (const char* option : {"--array=1-3", "-a1", "--wait", "--wrap=x"}) EXPECT_THROW(make_slurm()->check({option}), InputError);
+  for (const char* option : {"--array=1-3", "-a1", "--wait", "--wrap=x"})
+    EXPECT_THROW(make_slurm()->check({option}), InputError);
   EXPECT_NO_THROW(make_slurm()->check({"--wait-all-nodes=1", "-A", "physics", "--account=a"}));
 }
 
