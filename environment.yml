@@ -23,5 +23,6 @@ dependencies:
   - nodejs
   - python
   - pytest
+  - prometheus_client
   - numpy
   - netcdf4

@@ -6,7 +6,7 @@ declare -A debian_packages=(
   [build]="g++ cmake ninja-build pkg-config libboost1.81-dev rapidjson-dev libhwy-dev libeigen3-dev libnlopt-dev
     libsqlite3-dev libnetcdf-dev libtomlplusplus-dev libcli11-dev libfmt-dev
     libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev ca-certificates nodejs npm"
-  [test]="python3 python3-pytest python3-numpy python3-netcdf4 procps"
+  [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client procps"
   [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 chromium"
   [bench]="haproxy wrk"
   [lint]="git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck flake8 mypy"

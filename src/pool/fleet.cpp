@@ -14,6 +14,7 @@ using namespace std::chrono_literals;
 using Origin = Server::Origin;
 
 constexpr auto review_interval = 250ms;
+constexpr auto glance_interval = 5s;
 /// A server that has not confirmed its end by then loses its allocation all the same.
 constexpr auto ending_patience = 10s;
 
@@ -194,11 +195,22 @@ void Fleet::review() {
   std::erase_if(ending_, [&](const Ending& each) {
     return each.supervisor->gone() || now - each.since > ending_patience;
   });
+  for (auto& [id, server] : servers_) look_after(server, now);
   if (site_ && !on_started_) {
     for (auto next = servers_.begin(); next != servers_.end();) hand_over((next++)->second, now);
     resize(now);
   }
   review_.after(review_interval, [this] { review(); });
+}
+
+/// Nobody reports the death of a server that shoal did not start, or of one that its job script outlives.
+void Fleet::look_after(Server& server, TimePoint now) {
+  if (server.origin == Origin::started && options_.site.job_script.empty()) return;
+  if (!server.supervisor->up() || server.busy_slots > 0) return;
+  if (now - std::max(server.idle_since, server.last_glance) < glance_interval) return;
+  server.last_glance = now;
+  employer_.on_resting(server);  // A server with one thread serves one connection at a time.
+  server.supervisor->glance();
 }
 
 void Fleet::hand_over(Server& server, TimePoint now) {

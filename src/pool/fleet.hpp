@@ -23,6 +23,7 @@ struct Server {
   bool draining = false;
   std::optional<Id> successor;
   bool has_reported = false;  ///< It has been up, or has failed to start.
+  TimePoint last_glance;
   std::vector<Verdict> joiners;
   std::vector<Verdict> leavers;
 
@@ -46,6 +47,8 @@ class Fleet {
     /// It must get no more work. Call `dismiss_if_drained` as its work ends.
     virtual void on_draining(Server& server) = 0;
     virtual void on_dismissed(Server& server) = 0;
+    /// It has idled for a while, and its connections should be closed.
+    virtual void on_resting(Server& server) = 0;
     virtual void on_usage(const Server& server) = 0;
     virtual std::size_t waiting() const = 0;
     virtual Clock::duration longest_solve() const = 0;
@@ -93,6 +96,7 @@ class Fleet {
   void drain(Server& server);
   void dismiss(Server& server, const std::string& why);
   void review();
+  void look_after(Server& server, TimePoint now);
   void hand_over(Server& server, TimePoint now);
   void resize(TimePoint now);
   void notify(const std::string& news) const;

@@ -76,6 +76,12 @@ void Relay::on_dismissed(Server& server) {
   advance();
 }
 
+void Relay::on_resting(Server& server) {
+  for (const SlotId id : server.slots) {
+    if (slots_[id].client) slots_[id].client->close();
+  }
+}
+
 void Relay::on_usage(const Server& server) {
   if (trace_) trace_->add_usage(options_.name, server.supervisor->name(), *server.supervisor->usage());
 }

@@ -90,6 +90,7 @@ class Relay final : Fleet::Employer {
   void on_down(Server& server) override;
   void on_draining(Server& server) override;
   void on_dismissed(Server& server) override;
+  void on_resting(Server& server) override;
   void on_usage(const Server& server) override;
   Clock::duration longest_solve() const override { return longest_solve_; }
 

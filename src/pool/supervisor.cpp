@@ -82,6 +82,15 @@ void Supervisor::recheck() {
   if (up_ && !probe_) await_answer(std::nullopt);
 }
 
+void Supervisor::glance() {
+  if (glance_ || probe_) return;
+  constexpr auto call = umbridge::Call::info;
+  glance_.emplace(loop_, url_).send(method_of(call), path_of(call), {}, [this](const http::Answer& answer) {
+    if (answer.fault != http::Fault::none) recheck();
+    glance_.reset();
+  });
+}
+
 void Supervisor::await_answer(std::optional<std::chrono::seconds> start_timeout) {
   may_be_starting_ = start_timeout.has_value();
   probing_since_ = Clock::now();
@@ -146,6 +155,7 @@ void Supervisor::go_down(const std::string& what, bool refused) {
 
 void Supervisor::stop() {
   probe_.reset();
+  glance_.reset();
   next_step_.cancel();
   deadline_.cancel();
   reminder_.cancel();

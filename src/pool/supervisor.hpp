@@ -39,6 +39,8 @@ class Supervisor {
   void start();
   /// A connection to the server broke. Finds out whether it still lives.
   void recheck();
+  /// Looks whether an idle server still listens. Silence is no fault here: it may be busy for somebody else.
+  void glance();
   void on_work_done() { recovery_.on_work_done(); }
   /// Takes the server for lost, and replaces it. `what` is as in "exited with status 1".
   void fail(const std::string& what) { go_down(what, false); }
@@ -87,6 +89,7 @@ class Supervisor {
   double earlier_cpu_seconds_ = 0;
 
   std::optional<http::Client> probe_;  // Present while an answer is awaited.
+  std::optional<http::Client> glance_;
   TimePoint probing_since_;
   bool may_be_starting_ = false;
   http::Timer next_step_;

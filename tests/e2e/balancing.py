@@ -62,6 +62,19 @@ class Service:
     def begin(self, **config):
         return self.send("/Evaluate", evaluation(**config))
 
+    def batch(self, points):
+        return self.send("/EvaluateBatch", json.dumps(points))
+
+    def status(self, pool=0):
+        return self.call("/Status")[1]["pools"][pool]
+
+    def states(self, pool=0):
+        return [server["state"] for server in self.status(pool)["servers"]]
+
+    def traced(self):
+        lines = map(json.loads, (self.folder / "trace").read_text().split("\n")[:-1])
+        return [line for line in lines if "arrival" in line]
+
     def events(self, kind):
         log = self.folder / "events.log"
         lines = log.read_text().split("\n")[:-1] if log.exists() else []

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from balancing import DOUBLED, SERVER, evaluation, reply_to
+from balancing import DOUBLED, SERVER, evaluation, reply_to, wait_for
 from conftest import PROGRAM, ROOT
 
 
@@ -59,21 +59,39 @@ def test_first_come_is_first_served_but_the_departed_are_dropped_and_questions_d
     waiting = []
     for tag in range(5):
         waiting.append(pool.begin(tag=tag, until="go"))
-        assert pool.call("/InputSizes", '{"name": "double"}') == (200, {"inputSizes": [2, 1]})
+        question = json.dumps({"name": "double", "config": {"new": tag}})
+        assert pool.call("/InputSizes", question) == (200, {"inputSizes": [2, 1]})
     waiting.pop(2).close()
-    pool.call("/Info")
+    wait_for(lambda: pool.status()["dropped"] == 1)
     (tmp_path / "go").touch()
     assert [reply_to(connection) for connection in waiting] == [DOUBLED] * 4
     assert [event["tag"] for event in pool.events("start")] == [0, 1, 3, 4]
 
 
-def test_a_server_with_one_thread_answers_a_question_after_its_solve(balance, tmp_path):
+def test_a_server_with_one_thread_delays_only_a_question_that_is_new_and_only_by_its_solve(balance, tmp_path):
     pool = balance("--servers", 1, "--", *SERVER, "--single-thread")
+    sizes = (200, {"inputSizes": [2, 1]})
+    assert pool.call("/InputSizes", '{"name": "double", "config": {"level": 1}}') == sizes
     solve = pool.begin(until="go")
     pool.wait_for_events("start", 1)
-    question = pool.send("/InputSizes", '{"name": "double"}')
+    endless = pool.begin(until="never")
+    assert pool.call("/Info") == (200, {"protocolVersion": 1.0, "models": ["double"]})
+    assert pool.call("/ModelInfo", '{"name": "double"}')[1]["support"]["Evaluate"]
+    assert pool.call("/OutputSizes", '{"name": "double", "config": {}}') == (200, {"outputSizes": [2, 1]})
+    assert pool.call("/InputSizes", '{"config":{"level":1},"name":"double"}') == sizes
+    new = pool.send("/InputSizes", '{"name": "double", "config": {"level": 2}}')
+    wait_for(lambda: pool.status()["waiting"] == 2)
     (tmp_path / "go").touch()
-    assert (reply_to(question), reply_to(solve)) == ((200, {"inputSizes": [2, 1]}), DOUBLED)
+    assert (reply_to(new), reply_to(solve)) == (sizes, DOUBLED)
+    endless.close()
+
+
+def test_kept_sizes_follow_a_model_that_changes_with_a_restart(balance, tmp_path):
+    pool = balance("--servers", 1, "--", *SERVER)
+    assert pool.call("/InputSizes", '{"name": "double"}')[1] == {"inputSizes": [2, 1]}
+    (tmp_path / "sizes.json").write_text("[9]")
+    assert pool.evaluate(crash_once=True) == DOUBLED
+    assert pool.call("/InputSizes", '{"name": "double"}')[1] == {"inputSizes": [9]}
 
 
 def test_a_balancer_over_a_balancer_keeps_every_server_busy(balance, tmp_path):
@@ -144,6 +162,10 @@ def test_another_user_is_refused_even_after_leaving_at_once(balance):
 @pytest.mark.parametrize("arguments, message", [
     ([], "give the server's command"),
     (["--servers", "0", "--", "true"], "--servers must be from 1"),
+    (["--min-servers", "3", "--max-servers", "2", "--", "true"], "above the maximum"),
+    (["--timeout", "0", "--", "true"], "--timeout must be above 0"),
+    (["--pools", "pools.toml", "--servers", "2"], "the file says everything"),
+    (["--trace", "absent/trace", "--", "true"], "cannot write the trace"),
     (["--url", "localhost:4242"], "is no URL"),
     (["--", "no-such-server"], "no such program on the PATH"),
     (["--", "sh", "-c", "echo libmesh.so is missing >&2; exit 127"], "libmesh.so is missing"),

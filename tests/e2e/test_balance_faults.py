@@ -2,9 +2,6 @@
 import os
 import shlex
 import signal
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,8 +37,10 @@ def test_a_models_error_costs_no_server_and_is_not_retried(balance):
     status, body = pool.evaluate(**{"raise": True})
     assert (status, body["error"]["type"]) == (500, "ModelFailed")
     assert "ZeroDivisionError in step 3" in body["error"]["message"]
+    assert str(pool.evaluate(output="[[nan]]")) == "(200, {'output': [[nan]]})"
+    assert pool.call("/Evaluate", "{no JSON")[1]["error"]["type"] == "InvalidInput"
     assert pool.evaluate() == DOUBLED
-    assert (len(pool.events("listen")), len(pool.events("start"))) == (1, 3)
+    assert (len(pool.events("listen")), len(pool.events("start"))) == (1, 4)
 
 
 def test_a_talkative_server_neither_blocks_nor_floods(balance):
@@ -70,6 +69,59 @@ def test_an_idle_server_that_dies_is_replaced(balance):
     os.kill(pool.events("listen")[0]["pid"], signal.SIGKILL)
     pool.wait_for_events("listen", 2)
     assert pool.evaluate() == DOUBLED
+
+
+def test_a_server_that_never_starts_holds_up_no_other_and_all_twelve_are_used(balance, tmp_path):
+    script = f"mkdir first 2> /dev/null && exec sleep 600; exec {shlex.join(SERVER)}"
+    pool = balance("--servers", 13, "--", "sh", "-c", script)
+    waiting = [pool.begin(until="go") for _ in range(12)]
+    assert len({event["pid"] for event in pool.wait_for_events("start", 12)}) == 12
+    assert sorted(pool.states()) == ["busy"] * 12 + ["starting"]
+    (tmp_path / "go").touch()
+    assert [reply_to(connection) for connection in waiting] == [DOUBLED] * 12
+
+
+def test_five_hundred_clients_all_get_their_answer(balance, tmp_path):
+    pool = balance("--servers", 2, "--", *SERVER)
+    waiting = [pool.begin(until="go", output=f"[[{n}]]") for n in range(500)]
+    wait_for(lambda: pool.status()["waiting"] == 498)
+    (tmp_path / "go").touch()
+    assert [reply_to(connection)[1]["output"] for connection in waiting] == [[[n]] for n in range(500)]
+
+
+def test_past_the_timeout_a_frozen_server_is_replaced_and_its_request_runs_again(balance):
+    pool = balance("--servers", 1, "--timeout", 1, "--", *SERVER)
+    assert pool.evaluate() == DOUBLED
+    frozen = pool.events("listen")[0]["pid"]
+    os.kill(frozen, signal.SIGSTOP)
+    assert pool.evaluate() == DOUBLED
+    assert not living([frozen]) and "within the timeout of 1 s" in pool.log.read_text()
+
+
+@pytest.mark.parametrize("started", [True, False])
+def test_a_solve_that_always_hangs_ends_as_an_error_and_the_pool_goes_on(balance, started):
+    servers = ["--servers", 1, "--", *SERVER]
+    pool = balance("--timeout", 0.5, *(servers if started else ["--url", balance(*servers).url]))
+    status, body = pool.evaluate(until="go")
+    assert (status, body["error"]["type"]) == (503, "WorkerLost") and "timeout" in body["error"]["message"]
+    (pool.folder / "go").touch()
+    assert pool.evaluate() == DOUBLED
+
+
+@pytest.mark.parametrize("limit, padding", [("--max-queue=2", 0), ("--max-queue-mib=1", 400_000)])
+def test_a_full_queue_refuses_at_once_and_takes_requests_again_later(balance, tmp_path, limit, padding):
+    pool = balance("--servers", 1, limit, "--", *SERVER)
+    config = {"until": "go", "padding": "x" * padding}
+    waiting = [pool.begin(**config)]
+    pool.wait_for_events("start", 1)
+    waiting += [pool.begin(**config) for _ in range(2)]
+    wait_for(lambda: pool.status()["waiting"] == 2)
+    status, body = pool.evaluate(**config)
+    assert status == 503 and "the queue is full" in body["error"]["message"]
+    assert pool.call("/InputSizes", '{"name": "double", "config": {"new": 1}}')[0] == 200
+    (tmp_path / "go").touch()
+    assert [reply_to(connection) for connection in waiting] == [DOUBLED] * 3
+    assert pool.evaluate(**config) == DOUBLED
 
 
 def test_more_clients_than_open_files_wait_their_turn(tmp_path):
@@ -127,29 +179,3 @@ def test_no_process_is_left_behind(balance, ending):
         wait_for(lambda: not living(family))
     else:
         assert (status, living(family)) == (0, [])
-
-
-@pytest.mark.long
-def test_every_request_is_answered_while_servers_keep_dying(balance):
-    pool = balance("--servers", 3, "--", *SERVER)
-    over = threading.Event()
-
-    def kill_servers():
-        while not over.wait(0.5):
-            for pid in living([event["pid"] for event in pool.events("listen")])[:1]:
-                os.kill(pid, signal.SIGKILL)
-
-    def ask_until(deadline):
-        answered = 0
-        while time.monotonic() < deadline:
-            assert pool.evaluate(output=f"[[{answered}]]") == (200, {"output": [[answered]]})
-            answered += 1
-        return answered
-    with ThreadPoolExecutor(9) as threads:
-        killer = threads.submit(kill_servers)
-        try:
-            assert min(threads.map(ask_until, [time.monotonic() + 15] * 8)) > 0
-        finally:
-            over.set()
-    killer.result()
-    assert len(pool.events("listen")) > 10

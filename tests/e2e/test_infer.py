@@ -118,6 +118,17 @@ def test_draws_depend_on_the_seed_and_not_on_the_servers(study, balance):
     assert not study.summary("one")["converged"]
 
 
+def test_a_level_may_have_a_pool_of_its_own_that_grows_and_is_traced(study, shoal):
+    own = "config = { level = 2, sleep = 0.1 }\npool = { max_servers = 2 }"
+    text = RIDGE.replace("config = { level = 2 }", own)
+    text += "\n[sampler]\ndraws = 10\nwarmup = 10\n[pool]\nservers = 1\ntrace = 'trace'"
+    study.infer(text, status=3)
+    coarse, fine = ({pid for pid, level, *_ in study.solves() if level == wanted} for wanted in "12")
+    assert (len(coarse), len(fine), len(coarse | fine)) == (1, 2, 3)
+    traced = json.loads(shoal("trace", study.folder / "trace", "--json").stdout)
+    assert (traced["servers"], traced["points"]) == (3, len(study.solves()))
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["SIGINT", "SIGKILL"])
 def test_a_stopped_study_leaves_no_process_and_resumes_to_the_same_draws(study, stop):
     text = RIDGE + 'config = { sleep = 0.004 }\nfingerprint = "1"\n[sampler]\ndraws = 40\n[pool]\nservers = 2'

@@ -1,8 +1,11 @@
 #include "pool/pool.hpp"
 
 #include <future>
+#include <latch>
 
+#include "core/files.hpp"
 #include "support/fixtures.hpp"
+#include "support/served_model.hpp"
 
 namespace shoal::pool {
 namespace {
@@ -12,10 +15,22 @@ using ::testing::HasSubstr;
 using ::testing::IsNan;
 using testing::refuses_with;
 
+struct Negation final : Model {
+  static constexpr int refused = 1313;
+
+  std::string name() const override { return "negation"; }
+  Sizes input_sizes(const Json& /*config*/) const override { return {1}; }
+  Sizes output_sizes(const Json& /*config*/) const override { return {1}; }
+  Vectors evaluate(const Vectors& inputs, const Json& /*config*/) const override {
+    if (inputs[0][0] == refused) throw Error("unlucky");
+    return {{-inputs[0][0]}};
+  }
+};
+
 struct PoolOfServers : ::testing::Test {
   void start(std::size_t servers) {
-    pool = start_pool({.command = {"python3", SHOAL_SOURCE_DIR "/tests/e2e/model_server.py"},
-                       .directory = folder.path(),
+    pool = start_pool({.site = {.command = {"python3", SHOAL_SOURCE_DIR "/tests/e2e/model_server.py"},
+                                .directory = folder.path()},
                        .servers = servers,
                        .notify = [](const std::string& /*news*/) {}});
   }
@@ -72,12 +87,55 @@ TEST_F(PoolOfServers, DropsWorkInProgressWhenDestroyed) {
   EXPECT_THROW(endless.get(), std::future_error);
 }
 
+/// The numbers of servers to start with, least and most, and the threads, on 12 cores.
+std::vector<std::size_t> settled(PoolOptions options, std::size_t pools = 1) {
+  options.site.command = {"server"};
+  std::vector all(pools, options);
+  settle(all, 12);
+  return {*all[0].servers, *all[0].min_servers, *all[0].max_servers, all[0].site.threads.value_or(0)};
+}
+
+TEST(Pool, FillsTheCoresAtItsLargest) {
+  EXPECT_THAT(settled({}), ElementsAre(12, 12, 12, 1));
+  EXPECT_THAT(settled({}, 3), ElementsAre(4, 4, 4, 1));
+  EXPECT_THAT(settled({.max_servers = 4}), ElementsAre(1, 1, 4, 3));
+  EXPECT_THAT(settled({.servers = 2, .max_servers = 6}), ElementsAre(2, 2, 6, 2));
+  EXPECT_THAT(settled({.min_servers = 0}), ElementsAre(12, 0, 12, 1));
+  EXPECT_THAT(settled({.min_servers = 0, .max_servers = 3}), ElementsAre(1, 0, 3, 4));
+  EXPECT_THAT(settled({.site = {.scheduler = "slurm"}}), ElementsAre(1, 1, 1, 0));
+}
+
+TEST(Pool, SendsQuickEvaluationsToItsOwnServersInBatches) {
+  const testing::TemporaryFolder folder;
+  const testing::ServedModel server(std::make_shared<Negation>());
+  constexpr int count = 2000;
+  std::vector<Outcome> outcomes(count);
+  {
+    const auto pools = start_pools({{.urls = {server.url()}}}, folder.path() / "trace");
+    std::latch answered(count);
+    for (int i = 0; i < count; ++i) {
+      pools[0]->submit({.model = "negation", .inputs = {{1.0 * i}}}, [&, i](Outcome outcome) {
+        outcomes[i] = std::move(outcome);
+        answered.count_down();
+      });
+    }
+    answered.wait();
+  }
+  EXPECT_THAT(std::get<ModelError>(outcomes[Negation::refused].result).message, HasSubstr("unlucky"));
+  for (int i = 0; i < count; ++i) {
+    EXPECT_TRUE(i == Negation::refused || std::get<Vectors>(outcomes[i].result) == Vectors{{-1.0 * i}});
+    EXPECT_TRUE(i == 0 || outcomes[i - 1].finished <= outcomes[i].started);
+  }
+  EXPECT_LT(std::ranges::count(read_file(folder.path() / "trace", 1 << 20), '\n'), count / 2);
+}
+
 TEST(Pool, ShowsWhyAServerWillNotStart) {
   const PoolOptions failing{.site = {.command = {"/bin/sh", "-c", "echo no licence >&2; exit 4"}},
                             .servers = 3};
   EXPECT_THAT([&] { start_pool(failing); },
               refuses_with("exited with status 4. Its last output:\n  no licence"));
-  EXPECT_THAT([] { start_pool({.command = {"./absent"}}); }, refuses_with("./absent: No such file"));
+  EXPECT_THAT([] { start_pool({.site = {.command = {"./absent"}}}); },
+              refuses_with("./absent: No such file"));
   EXPECT_THAT([] { start_pool({}); }, refuses_with("a pool needs a command or a URL"));
 }
 

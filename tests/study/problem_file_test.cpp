@@ -57,10 +57,25 @@ TEST_F(Problem, LevelsInheritWhatTheyDoNotSay) {
   EXPECT_EQ(file.levels[2].servers.command, "./server");
 }
 
+TEST_F(Problem, ALevelsOwnPoolInheritsAllButTheNumbersOfServers) {
+  const ProblemFile file = read(parameters + data + model + R"([pool]
+    servers = 8
+    timeout = 0.5
+    [[level]]
+    [[level]]
+    pool = { max_servers = 2, threads = 4 })");
+  EXPECT_FALSE(file.levels[0].own_pool);
+  const pool::PoolOptions& own = file.levels[1].own_pool.value();
+  EXPECT_EQ(own.timeout, std::chrono::milliseconds(500));
+  EXPECT_EQ(own.site.threads, 4);
+  EXPECT_EQ(own.servers, std::nullopt);
+}
+
 TEST_F(Problem, EachMistakeIsNamedWithItsLine) {
   const std::string valid = parameters + model + data;
   expect_refusal(valid + "[sampler]\nchain = 4",
                  ":9: unknown key \"chain\"; the nearest known key is \"chains\"");
+  expect_refusal(valid + "[pool]\nmin_servers = 3\nmax_servers = 2", ":8: the minimum of 3");
   expect_refusal(valid + "variance = 1", "exactly one of variance, sd, covariance");
   expect_refusal(valid + "[sampler]\nmax_solves = 20", "no room for draws");
   expect_refusal(valid + "[[level]]\n[[level]]\nsurrogate = { of = 0 }", ":10: surrogate: the last level");
