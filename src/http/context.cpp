@@ -88,9 +88,35 @@ void Loop::Context::take_foreign_tasks() {
   foreign_tasks_.clear();
 }
 
+int Loop::Context::wait(std::span<epoll_event> events) {
+  const auto ask = [&](int timeout) {
+    return epoll_wait(epoll_.get(), events.data(), static_cast<int>(events.size()), timeout);
+  };
+  if (!tasks_.empty()) return ask(0);
+  if (event_expected_by == SteadyClock::time_point{}) return ask(-1);
+  const SteadyClock::time_point start = SteadyClock::now();
+  if (start > event_expected_by || polls_to_skip_ > 0) {
+    polls_to_skip_ -= polls_to_skip_ > 0 ? 1 : 0;
+    event_expected_by = {};
+    return ask(-1);
+  }
+  if (const int count = ask(0); count != 0) return count;
+  constexpr std::chrono::microseconds longest_poll{50};
+  while (SteadyClock::now() < start + longest_poll) {
+    if (const int count = ask(0); count != 0) {
+      skips_after_miss_ /= 2;
+      return count;
+    }
+  }
+  // The peer may be waiting for this very core.
+  constexpr unsigned most_skips = 255;
+  polls_to_skip_ = std::exchange(skips_after_miss_, std::min(2 * skips_after_miss_ + 1, most_skips));
+  return ask(-1);
+}
+
 void Loop::Context::handle_events() {
   std::array<epoll_event, 256> events;
-  const int count = epoll_wait(epoll_.get(), events.data(), events.size(), tasks_.empty() ? -1 : 0);
+  const int count = wait(events);
   for (const epoll_event& event : std::span(events).first(std::max(count, 0))) {
     if (stopping_) return;
     const auto descriptor = static_cast<int>(event.data.u64 & 0xffff'ffff);

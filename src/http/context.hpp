@@ -1,11 +1,14 @@
 #pragma once
 
 // Private to this folder.
+#include <sys/epoll.h>
+
 #include <atomic>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -48,6 +51,7 @@ struct Loop::Context {
   void post(Task task);
 
   std::string input = std::string(std::size_t{256} << 10, '\0');  ///< Every connection reads into this.
+  SteadyClock::time_point event_expected_by;
 
  private:
   struct Watched {
@@ -55,6 +59,7 @@ struct Loop::Context {
     std::uint32_t generation = 0;  // Tells the events of a closed descriptor from those of its successor.
   };
 
+  int wait(std::span<epoll_event> events);
   void handle_events();
   void ring_alarms();
   void arm_clock();
@@ -67,6 +72,8 @@ struct Loop::Context {
   std::map<Alarm, Task> alarms_;
   std::uint64_t alarm_count_ = 0;
   SteadyClock::time_point armed_for_ = SteadyClock::time_point::max();
+  unsigned polls_to_skip_ = 0;
+  unsigned skips_after_miss_ = 0;
   std::deque<Task> tasks_;
   std::mutex mutex_;
   std::vector<Task> foreign_tasks_;  // From other threads.

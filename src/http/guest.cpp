@@ -39,6 +39,7 @@ void Guest::welcome(const std::shared_ptr<House>& house, Descriptor socket, cons
   if (!identity.earned && !house->gate.takes_token()) {
     guest->refuse(403, "Forbidden", "this port belongs to another user");
   }
+  guest->receive();
 }
 
 Guest::Guest(std::shared_ptr<House> house, Descriptor socket, const Identity& identity)

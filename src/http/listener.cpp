@@ -55,6 +55,7 @@ class Listener::State {
     set_option(socket_.get(), SOL_SOCKET, SO_REUSEADDR, 1);
     address_ = bind_to(socket_, house_->gate.address(), port);
     if (!address_.is_loopback()) probe_silent_clients(socket_.get());
+    set_option(socket_.get(), IPPROTO_TCP, TCP_DEFER_ACCEPT, 1);  // Wakes us once, when the request is there.
     if (listen(socket_.get(), 65535) != 0) cannot_listen(address_);
     set_option(socket_.get(), IPPROTO_TCP, TCP_QUICKACK, 0);  // The reply carries the acknowledgement.
     if (!house_->gate.takes_token() && !owners_.find(address_, {})) {
@@ -86,7 +87,7 @@ class Listener::State {
 
   bool accept_waiting() {
     if (is_full() && !house_->make_room_for_connections()) return pause();
-    constexpr int most_at_once = 64;  // Then the open connections get their turn.
+    constexpr int most_at_once = 8;  // Then the open connections get their turn.
     for (int i = 0; i < most_at_once && !is_full(); ++i) {
       Address::Native native{.v6 = {}};
       socklen_t size = sizeof native;

@@ -35,6 +35,10 @@ void Loop::post(std::function<void()> task) {
   context_->post(std::move(task));
 }
 
+void Loop::expect_event_by(SteadyClock::time_point time) {
+  context_->event_expected_by = time;
+}
+
 void Timer::after(SteadyClock::duration delay, std::function<void()> task) {
   cancel();
   alarm_ = context_.add_alarm(delay, std::move(task));

@@ -23,6 +23,9 @@ class Loop {
   void run_interruptibly();
   void stop();                            ///< Thread-safe.
   void post(std::function<void()> task);  ///< Thread-safe.
+  /// Says that an event is likely within microseconds. Until then the loop polls briefly before it sleeps,
+  /// which spares both sides the cost of a wake-up. It stops doing so when the polls come to nothing.
+  void expect_event_by(std::chrono::steady_clock::time_point time);
 
   Context& context() { return *context_; }
 

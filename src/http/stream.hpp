@@ -40,6 +40,8 @@ class Stream : public std::enable_shared_from_this<Stream>, Watcher {
   /// More of what `write` could not send at once has gone.
   virtual void on_sent(std::size_t /*bytes*/) {}
 
+  /// Reads without waiting to be told that there is input.
+  void receive();
   /// Offers the input that was left over, if any. Reading pauses while much of it lies there.
   void offer_again();
   std::size_t leftover_bytes() const { return leftover_.size(); }
@@ -63,7 +65,6 @@ class Stream : public std::enable_shared_from_this<Stream>, Watcher {
 
  private:
   void on_ready(std::uint32_t events) override;
-  void receive();
   void offer(std::string_view fresh);
   std::size_t send_now(std::string_view first, std::string_view second);
   void drain();

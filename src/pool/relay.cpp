@@ -12,6 +12,8 @@ namespace {
 using dispatch::SlotId;
 using umbridge::Call;
 
+constexpr std::chrono::microseconds brief_solve{200};
+
 /// The answer's response, with any failure in the protocol's form.
 http::Response& readable_response(http::Answer& answer, Supervisor& server) {
   http::Response& response = answer.response;
@@ -165,6 +167,8 @@ void Relay::on_answer(SlotId id, http::Answer& answer) {
   for (const Ticket cancelled : dispatcher_.on_answer(id, answered, now - slots_[id].started)) {
     jobs_.extract(cancelled);
   }
+  // With solves this short and work waiting, the balancer is the bottleneck, and must not fall asleep.
+  if (now - slots_[id].started < brief_solve && waiting() > 0) loop_.expect_event_by(now + brief_solve);
   release(slots_[id], now);
   advance();
   fleet_.dismiss_if_drained(server);

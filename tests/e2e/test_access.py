@@ -121,10 +121,12 @@ def from_address(source, port):
 
 
 @as_root
-def test_another_users_silent_connections_cannot_crowd_out_the_owner(launch):
+def test_another_users_stalled_connections_cannot_crowd_out_the_owner(launch):
     server = launch("sh", "-c", f'ulimit -n 64; PORT=0 SHOAL_TOKEN={TOKEN} exec "$0"', OWN_SERVER)
     with another_user():
         silent = [server.socket() for _ in range(300)]
+    for each in silent:
+        each.sendall(b"G")
     assert server.evaluate() == DOUBLED
     for each in silent:
         each.close()

@@ -55,7 +55,7 @@ struct Crowd : ::testing::Test {
     });
   }
 
-  Descriptor connect(std::string_view text = {}) {
+  Descriptor connect(std::string_view text) {
     const Address address = Url::loopback(listener.value().port()).addresses.front();
     Descriptor client(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
     const Address::Native native = address.native();
@@ -86,7 +86,8 @@ struct Crowd : ::testing::Test {
 
 TEST_F(Crowd, NobodyIsDroppedWhileThereIsRoom) {
   listen(10, mebibyte);
-  const Descriptor idle = connect();
+  const Descriptor idle = connect(header("/", 0));
+  receive(idle);
   const Descriptor stalled = connect(header("/", 10'000));
   run_for(4 * patience);
   EXPECT_THAT(post(10'000), StartsWith("HTTP/1.1 200"));
@@ -101,7 +102,7 @@ TEST_F(Crowd, IdleAndStalledConnectionsMakeWayButOneThatWaitsForItsReplyNever) {
   const Descriptor patient = connect(header("/wait", 0));
   std::vector<Descriptor> others;
   for (int round = 0; round < 3; ++round) {
-    for (const std::string& text : {std::string(), std::string("POST / HT"), header("/", 9)})
+    for (const std::string& text : {header("/", 0), std::string("POST / HT"), header("/", 9)})
       others.push_back(connect(text));
     EXPECT_THAT(post(1), StartsWith("HTTP/1.1 200"));
   }
@@ -123,7 +124,7 @@ TEST_F(Crowd, AByteNowAndThenKeepsNoPlace) {
 
 TEST_F(Crowd, AStalledBodyGivesUpItsMemoryToANewOne) {
   listen(10, mebibyte);
-  const Descriptor idle = connect();
+  const Descriptor idle = connect(header("/", 0));
   const Descriptor stalled = connect(header("/", mebibyte * 3 / 4) + std::string(mebibyte / 2, 'x'));
   run_for(1ms);
   run_for(4 * patience);
