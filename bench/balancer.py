@@ -14,7 +14,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from rig.load import batch_of, load, take_turns
+from rig.load import batch_of, load, median_ratio, take_turns
 from rig.programs import OUTPUT, PATH, Program, Rig
 
 SERVERS = 5
@@ -23,14 +23,15 @@ CLIENTS = 64
 
 def verdict(label: str, value: float, least: float = 0, most: float = float("inf")) -> None:
     target = f"at least {least}" if least else f"at most {most}"
-    print(f"  {label}: {value:.2f} (target: {target}{'' if least <= value <= most else ', MISSED'})")
+    print(f"  {label}: {value:.3f} (target: {target}{'' if least <= value <= most else ', MISSED'})")
 
 
 def requests(rig: Rig, keep: bool) -> None:
     print(f"{CLIENTS} clients on {'kept' if keep else 'new'} connections, {SERVERS} fixed-reply servers")
     proxies = rig.proxies(rig.fixed_servers(SERVERS))
-    got = take_turns({name: partial(load, proxy, CLIENTS, keep) for name, proxy in proxies.items()}, rounds=9)
-    ratio = got["shoal"].per_second / got["HAProxy"].per_second
+    runs = {name: partial(load, proxy, CLIENTS, keep) for name, proxy in proxies.items()}
+    got = take_turns(runs, rounds=25)
+    ratio = median_ratio(got["shoal"], got["HAProxy"])
     verdict("shoal / HAProxy", ratio, least=1.2 if keep else 1.0)
 
 
@@ -38,7 +39,7 @@ def latency(rig: Rig) -> None:
     print(f"One client, {SERVERS} fixed-reply servers")
     proxies = rig.proxies(rig.fixed_servers(SERVERS))
     take_turns({f"{name}, {'kept' if keep else 'new'} connections": partial(load, proxy, 1, keep)
-                for keep in (True, False) for name, proxy in proxies.items()}, rounds=3)
+                for keep in (True, False) for name, proxy in proxies.items()}, rounds=5)
 
 
 def batches(rig: Rig) -> None:
@@ -52,8 +53,8 @@ def batches(rig: Rig) -> None:
     runs = {"shoal": partial(load, own["shoal"], CLIENTS, points=points),
             "HAProxy, singly": partial(load, own["HAProxy"], CLIENTS),
             "HAProxy, singly to fixed replies": partial(load, fixed["HAProxy"], CLIENTS)}
-    shoal, *others = take_turns(runs, rounds=3).values()
-    verdict("shoal / HAProxy's best", shoal.per_second / max(each.per_second for each in others), least=3)
+    shoal, *others = take_turns(runs, rounds=7).values()
+    verdict("shoal / HAProxy's best", min(median_ratio(shoal, each) for each in others), least=3)
 
 
 def gaps(rig: Rig) -> None:
@@ -63,7 +64,7 @@ def gaps(rig: Rig) -> None:
     seen: dict[str, list[float]] = {name: [] for name in proxies}
     for _ in range(3):
         for name, proxy in proxies.items():
-            load(proxy, CLIENTS)
+            load(proxy, CLIENTS, seconds=1)
             time.sleep(0.1)
             seen[name] += [gap for server in servers for gap in json.loads(server.call("/gaps"))]
     for name, own in seen.items():
@@ -113,7 +114,7 @@ def scale(rig: Rig) -> None:
     look.join()
     print(f"  requests in the queue, halfway through a round: {queued[0]}")
     at_scale, base = got.values()
-    verdict(f"CPU per request, to that with {SERVERS}", at_scale.cpu_us / base.cpu_us, most=2)
+    verdict(f"CPU per request, to that with {SERVERS}", median_ratio(at_scale, base, "cpu_us"), most=2)
     verdict("peak memory in MB", many.peak_megabytes(), most=200)
 
 
