@@ -25,6 +25,7 @@ class Host {
 
   /// A Unix socket, private to this user, that leads to a port as the host sees it. Empty if the host is this
   /// machine. Asking again is cheap, and mends the tunnel after a new connection.
+  /// Throws InputError once the host has forbidden one.
   virtual std::filesystem::path tunnel(const std::string& /*address*/, std::uint16_t /*port*/) { return {}; }
   virtual void close_tunnel(const std::string& /*address*/, std::uint16_t /*port*/) {}
 };

@@ -79,7 +79,7 @@ class SshHost final : public Host {
   std::filesystem::path tunnel(const std::string& address, std::uint16_t port) override {
     const std::shared_ptr<Shell> shell = connection();
     if (shell->own_errors().find("administratively prohibited") != std::string::npos) {
-      throw Error("{} forbids the forwarding of ports, so its servers cannot be reached", name_);
+      throw InputError("{} forbids the forwarding of ports", name_);
     }
     const std::lock_guard lock(tunnels_mutex_);
     const std::string target = fmt::format("[{}]:{}", address, port);

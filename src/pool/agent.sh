@@ -14,8 +14,8 @@ beat=0 life=0 pulse='' unheard=0 server='' news=''
 
 report() {
   beat=$((beat + 1))
-  printf '%s\n' "beat $beat" "node $HOSTNAME" "own_address $own_address" "log ${log//$'\n'/?}" "life $life" \
-    "$news${1-}end $beat" 2>/dev/null >"$folder/$seat"
+  printf '%s\n' "beat $beat" "node $HOSTNAME" "own_address $own_address" "log ${log//$'\n'/?}" \
+    "life $life" "$news${1-}end $beat" 2>/dev/null >"$folder/$seat"
 }
 
 port_has_state() {
@@ -27,6 +27,16 @@ announce() {
   report
 }
 
+run_server() {
+  export SHOAL_SERVER=$mark SHOAL_TOKEN=$token SHOAL_LISTEN=$listen
+  if [[ $url_folder ]]; then
+    export UMBRIDGE_LOADBALANCER_COMM_FILEDIR=$url_folder
+  else
+    export PORT=$port OMP_NUM_THREADS=$cpus
+  fi
+  exec setsid bash --norc -c "$server_script" shoal </dev/null
+}
+
 start_server() {
   token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
   # Neighbours on a node start at different ports, as a server may be slow to take its own.
@@ -34,16 +44,8 @@ start_server() {
   while port_has_state "$port" ''; do port=$((20000 + RANDOM % 12000)); done
   log_size=$(stat -c %s "$log" 2>/dev/null)
   started=$SECONDS listened='' usage='' most_ticks=0 mark=${folder##*/}-$seat-$life
-  (
-    export SHOAL_SERVER=$mark SHOAL_TOKEN=$token SHOAL_LISTEN=$listen
-    if [[ $url_folder ]]; then
-      rm -f "${url_files[@]}"
-      export UMBRIDGE_LOADBALANCER_COMM_FILEDIR=$url_folder
-    else
-      export PORT=$port OMP_NUM_THREADS=$cpus
-    fi
-    exec setsid bash --norc -c "$server_script" shoal </dev/null
-  ) &
+  [[ -z $url_folder ]] || rm -f "${url_files[@]}"
+  run_server &
   server=$!
   # The guardian ends the server when this descriptor closes, so also when the agent is killed.
   exec 9> >(
@@ -165,7 +167,9 @@ for ((tick = 0; ; tick++, unheard++)); do
     if [[ $server ]] && ((tick % 24 == 4)); then measure; fi
     report "${usage-}"
   fi
-  if ((unheard > 20)) && [[ ! -d $folder ]]; then leave "cannot see $folder: its pool has ended, or the folder is not shared"; fi
+  if ((unheard > 20)) && [[ ! -d $folder ]]; then
+    leave "cannot see $folder: its pool has ended, or the folder is not shared"
+  fi
   if ((unheard > 4 * lease)); then leave "heard nothing from its pool for $lease s"; fi
   sleep 0.25
 done

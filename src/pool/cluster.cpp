@@ -38,12 +38,12 @@ void Cluster::open() {
   directory_ = host_->output_of(script_that_enters(options_) + " && printf %s \"$PWD\"");
   folder_ = fmt::format("{}/.shoal-pool-{}", directory_, http::new_token().substr(0, 10));
   const hosts::Queue queue(*host_, *scheduler_, folder_);
-  // The last orders reach running jobs even if the scheduler is away.
+  // The last orders reach running jobs even if the scheduler is away. Their last reports may hinder rm.
   host_->leave_will(fmt::format(R"sh(folder={}
 printf %s {} 2>/dev/null >"$folder/orders"
 (eval {})
 status=$?
-rm -rf "$folder" 2>/dev/null || {{ sleep 3; rm -rf "$folder"; }}
+for pause in 0.1 1 2 0; do rm -rf "$folder" 2>/dev/null && break; sleep $pause; done
 exit $status)sh",
                                 word(folder_), word(orders_text(0, std::numeric_limits<int>::max(), {})),
                                 word(queue.cancel_all_script())));
@@ -96,10 +96,11 @@ std::map<std::size_t, Mail> Cluster::exchange(std::size_t seats, const Orders& o
     if (!report) continue;
     mail[seat].report = *report;
     if (report->port == 0 || Clock::now() > deadline) continue;
-    mail[seat].url = url_of(seat, *report);
-    if (!mail[seat].url)
-      mail[seat].report.ended = fmt::format("has no address: {} is unknown",
-                                            report->address.empty() ? report->node : report->address);
+    try {
+      mail[seat].url = url_of(seat, *report);
+    } catch (const InputError& error) {
+      mail[seat].report.ended = fmt::format("was out of reach ({})", error.what());
+    }
   }
   return mail;
 }
@@ -118,9 +119,11 @@ std::string Cluster::address_of(const Report& report) {
   return addresses_[name];
 }
 
-std::optional<http::Url> Cluster::url_of(std::size_t seat, const Report& report) {
+http::Url Cluster::url_of(std::size_t seat, const Report& report) {
   const Route route{address_of(report), report.port};
-  if (!http::Address::parse(route.address)) return std::nullopt;
+  if (!http::Address::parse(route.address)) {
+    throw InputError("the name {} is unknown", report.address.empty() ? report.node : report.address);
+  }
   if (const auto old = routes_.find(seat); old != routes_.end() && old->second.port != route.port) {
     host_->close_tunnel(old->second.address, old->second.port);
   }

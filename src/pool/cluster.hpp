@@ -41,7 +41,7 @@ class Cluster {
 
   void open();
   std::string address_of(const Report& report);
-  std::optional<http::Url> url_of(std::size_t seat, const Report& report);
+  http::Url url_of(std::size_t seat, const Report& report);
 
   const SiteOptions options_;
   const std::unique_ptr<hosts::Scheduler> scheduler_;

@@ -92,6 +92,11 @@ def test_a_failed_setup_is_reported_with_its_output_and_frees_the_job(slurm, tes
     wait_for(lambda: not testbed.jobs())
 
 
+def test_a_node_address_that_is_unknown_is_reported(slurm):
+    pool = slurm("--node-address", "echo nowhere.invalid", "--", *SERVER, wait=False)
+    assert "the name nowhere.invalid is unknown" in failure_of(pool)
+
+
 def test_a_job_that_dies_before_it_can_report_is_not_awaited(slurm):
     pool = slurm("--option=--output=/no/such/folder/log", "--", *SERVER, wait=False)
     assert "ended as FAILED before it reported" in failure_of(pool)
@@ -102,7 +107,7 @@ def test_a_crashed_server_is_restarted_inside_its_job_after_its_setup(slurm, tes
     jobs = testbed.jobs()
     assert pool.evaluate(crash_once=True) == DOUBLED
     assert (testbed.jobs(), (tmp_path / "setups").read_text()) == (jobs, "set up\n" * 2)
-    assert "the mesh is tangled" in pool.log.read_text()
+    wait_for(lambda: "is back" in pool.log.read_text())
 
 
 @pytest.mark.parametrize("how", ["cancelled", "killed"])
@@ -170,6 +175,19 @@ def test_a_job_is_replaced_before_its_time_limit_and_no_solve_is_cut(slurm, test
     assert job in testbed.jobs("CANCELLED,COMPLETED")
     assert pool.evaluate() == DOUBLED
     assert (len(pool.events("start")), len(pool.events("listen"))) == (solves + 1, 2)
+
+
+def test_the_status_shows_each_servers_job_time_and_usage(slurm, testbed):
+    pool = slurm("--option=--time=30", "--", "srun", *SERVER)
+
+    def measured():
+        [server] = json.loads(testbed.login.run(PROGRAM, "pool", "status", pool.url))["pools"][0]["servers"]
+        return server["cpu_seconds"] and server["seconds_left"] and server
+    server = wait_for(measured)
+    assert server["place"].startswith(f"Slurm job {testbed.jobs()[0]} on node")
+    assert 1700 < server["seconds_left"] <= 1802
+    [listening] = pool.events("listen")
+    assert server["resident_bytes"] > int(Path(f"/proc/{listening['pid']}/statm").read_text().split()[1]) * 4096
 
 
 def test_users_text_stays_text(slurm, testbed, tmp_path):

@@ -98,6 +98,12 @@ def test_ctrl_c_at_a_terminal_spares_the_connection_until_the_jobs_are_released(
     assert not list(tmp_path.glob(".shoal-pool-*"))
 
 
+def test_a_host_that_forbids_tunnels_is_reported(remote):
+    pool = remote("strict", "--", *SERVER, wait=False)
+    assert pool.process.wait(timeout=30) == 2
+    assert "strict forbids the forwarding of ports" in pool.log.read_text()
+
+
 @pytest.mark.parametrize("host, directory, words", [
     ("10.77.2.1", "/no/such/folder", "/no/such/folder: No such file or directory"),
     ("10.77.1.2", "/", "connect to host 10.77.1.2 port 22: Network is unreachable"),

@@ -43,6 +43,8 @@ PartitionName=closed Nodes=ALL State=DOWN
 """
 
 SSHD_CONFIG = """
+Port 22
+Port 2222
 HostKey {folder}/host_key
 PidFile none
 AuthorizedKeysFile {folder}/user_key.pub
@@ -52,11 +54,16 @@ StrictModes no
 PermitUserRC no
 MaxSessions 1
 SetEnv SLURM_CONF={folder}/slurm.conf HOME={folder}/home
+Match LocalPort 2222
+  AllowTcpForwarding no
 """
 
 SSH_CONFIG = """
 Host cluster
   HostName {address}
+Host strict
+  HostName {address}
+  Port 2222
 Host node?
   ProxyJump cluster
 Host *

@@ -20,10 +20,14 @@ class AnAllocation : public ::testing::Test {
   void launch() {
     allocation.begin_life({.on_address = [this](const http::Url&) { events.emplace_back("address"); },
                            .on_end = [this](const std::string& how) { events.push_back(how); },
-                           .on_expiring = [this](TimePoint end) { events.push_back(fmt::format("ends at {}", (end - TimePoint()) / 1s)); }});
+                           .on_expiring =
+                               [this](TimePoint end) {
+                                 events.push_back(fmt::format("ends at {}", (end - TimePoint()) / 1s));
+                               }});
   }
 
-  void report(std::size_t beat, std::size_t life, const std::string& ended = "", Clock::duration passed = 1s) {
+  void report(std::size_t beat, std::size_t life, const std::string& ended = "",
+              Clock::duration passed = 1s) {
     const Mail mail{{.beat = beat, .node = "n1", .life = life, .ended = ended}, http::Url::loopback(1)};
     allocation.on_mail(&mail, passed);
   }
@@ -74,7 +78,8 @@ TEST_F(AnAllocation, TellsEachLifeItsEndAndAnyChangeOfIt) {
 }
 
 TEST(Report, CountsOnlyWhenWholeWhateverTheServerPrinted) {
-  const std::string text = "beat 12\nlife 2\nended exited with status 1\noutput end 12\noutput port 9\nend 12\n";
+  const std::string text =
+      "beat 12\nlife 2\nended exited with status 1\noutput end 12\noutput port 9\nend 12\n";
   const Report report = read_report(text).value();
   EXPECT_EQ(std::tie(report.life, report.port, report.output), std::tuple(2U, 0, "end 12\nport 9\n"));
   for (std::size_t size = 0; size < text.size(); ++size) EXPECT_FALSE(read_report(text.substr(0, size)));
