@@ -48,9 +48,9 @@ std::optional<Report> read_report(std::string_view text) {
     if (key == "bytes") report.bytes = number_in<std::size_t>(value);
     if (key == "ended") report.ended = value;
     if (key == "output") report.output.append(value).append("\n");
+    if (key == "end") return value == std::to_string(report.beat) ? std::optional(report) : std::nullopt;
   }
-  if (report.beat == 0 || !text.ends_with(fmt::format("\nend {}\n", report.beat))) return std::nullopt;
-  return report;
+  return std::nullopt;
 }
 
 JobScript JobScript::read(const std::filesystem::path& file) {

@@ -32,7 +32,7 @@ struct Report {
   std::string output;
 };
 
-/// Nothing if the text is not a whole report, as when it was read while being written.
+/// Nothing if the text does not begin with a whole report, as when it was read while being written.
 std::optional<Report> read_report(std::string_view text);
 
 /// A job script in UM-Bridge's style, which the agent runs in place of a server.

@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2154
 # The agent: all that a job runs. It starts and stops one server as the pool's orders say, and reports on it.
 # Orders and reports are files (see agent.hpp), so a node needs no shoal and the pool no open port.
-# They are written in place and opened anew for each reading, which is what NFS keeps coherent.
+# They are opened anew for each reading, which is what NFS keeps coherent, and overwritten without being
+# truncated, which needs no new space on a full disk.
 #
 # Set before this point: task, cpus, folder, first_seat, first_port, lease, start_timeout, listen,
 # address_command, url_folder, guardian_script, server_script.
@@ -15,7 +16,7 @@ beat=0 life=0 pulse='' unheard=0 server='' news=''
 report() {
   beat=$((beat + 1))
   printf '%s\n' "beat $beat" "node $HOSTNAME" "own_address $own_address" "log ${log//$'\n'/?}" \
-    "life $life" "$news${1-}end $beat" 2>/dev/null >"$folder/$seat"
+    "life $life" "$news${1-}end $beat" 2>/dev/null 1<>"$folder/$seat"
 }
 
 port_has_state() {

@@ -47,21 +47,18 @@ for pause in 0.1 1 2 0; do rm -rf "$folder" 2>/dev/null && break; sleep $pause; 
 exit $status)sh",
                                 word(folder_), word(orders_text(0, std::numeric_limits<int>::max(), {})),
                                 word(queue.cancel_all_script())));
-  host_->output_of(fmt::format(R"sh(folder={}
-mkdir -m 700 "$folder" && : >"$folder/orders" || exit
-[[ $(stat -c %a "$folder") == *700 ]] && exit
-echo "the file system does not keep other users out of $folder" >&2
-rm -r "$folder"
-exit 1)sh",
-                               word(folder_)));
   queue_.emplace(queue);
 }
 
 std::vector<hosts::JobId> Cluster::submit(std::size_t first_seat, std::size_t count) {
   if (!queue_) open();
-  // NFS remembers for a minute that a file did not exist, so none is looked for before it does.
-  host_->output_of(fmt::format("cd {} && umask 077 && touch {{{}..{}}}", word(folder_), first_seat,
-                               first_seat + count - 1));
+  // The folder is made again if somebody has removed it. NFS remembers for a minute that a file did not
+  // exist, so none is looked for before it does.
+  host_->output_of(fmt::format(R"sh(folder={}
+[[ -d $folder ]] || mkdir -m 700 "$folder" || exit
+cd "$folder" && [[ -O . && $(stat -c %a .) == *700 ]] || {{ echo "other users could enter $folder" >&2; exit 1; }}
+umask 077 && touch orders {{{}..{}}})sh",
+                               word(folder_), first_seat, first_seat + count - 1));
   const AgentSettings agent{server_.command, folder_, first_seat, first_port_, scheduler_->has_nodes()};
   return queue_->submit({.script = agent_script(options_, agent),
                          .tasks = count,
@@ -76,7 +73,7 @@ std::map<std::size_t, Mail> Cluster::exchange(std::size_t seats, const Orders& o
   std::string files;
   for (const auto& order : orders) files += fmt::format(" {}", order.first);
   const std::string answer = host_->output_of(
-      fmt::format(R"sh(cd {} && printf %s {} >orders && {{ LC_ALL=C grep -asH '' /dev/null{}; true; }})sh",
+      fmt::format(R"sh(cd {} && printf %s {} 1<>orders && {{ LC_ALL=C grep -asH '' /dev/null{}; true; }})sh",
                   word(folder_), word(orders_text(++pulse_, seats, orders)), files));
   std::map<std::size_t, std::string> texts;
   for (const std::string_view line : hosts::split(answer, '\n')) {

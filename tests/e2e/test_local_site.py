@@ -7,7 +7,8 @@ from balancing import SERVER, wait_for
 
 
 def test_the_setup_shapes_the_servers_environment_and_leaves_its_words_alone(balance):
-    pool = balance("--servers", 1, "--setup", "set -- other; export OMP_NUM_THREADS=7", "--", *SERVER, "$HOME 'a'")
+    setup = "set -- other; export OMP_NUM_THREADS=7"
+    pool = balance("--servers", 1, "--setup", setup, "--", *SERVER, "$HOME 'a'")
     described = pool.evaluate(describe=True)[1]
     assert (described["threads"], described["words"]) == ("7", ["$HOME 'a'"])
 

@@ -150,6 +150,15 @@ def test_jobs_leave_a_balancer_that_shows_no_sign_of_life(slurm, testbed):
 
 
 @pytest.mark.long
+def test_a_pool_recovers_from_the_removal_of_its_folder(slurm, testbed, tmp_path):
+    pool = slurm("--", *SERVER)
+    [job] = testbed.jobs()
+    shutil.rmtree(*tmp_path.glob(".shoal-pool-*"))
+    wait_for(lambda: job not in testbed.jobs())
+    assert pool.evaluate() == DOUBLED
+
+
+@pytest.mark.long
 def test_an_unreachable_scheduler_changes_nothing(slurm, testbed):
     pool = slurm("--lease", 5, "--", *SERVER)
     jobs = testbed.jobs()
@@ -187,11 +196,13 @@ def test_the_status_shows_each_servers_job_time_and_usage(slurm, testbed):
     assert server["place"].startswith(f"Slurm job {testbed.jobs()[0]} on node")
     assert 1700 < server["seconds_left"] <= 1802
     [listening] = pool.events("listen")
-    assert server["resident_bytes"] > int(Path(f"/proc/{listening['pid']}/statm").read_text().split()[1]) * 4096
+    pages = int(Path(f"/proc/{listening['pid']}/statm").read_text().split()[1])
+    assert server["resident_bytes"] > pages * os.sysconf("SC_PAGESIZE")  # That and srun's.
 
 
 def test_users_text_stays_text(slurm, testbed, tmp_path):
-    odd = ["two words", "$(touch oops)", "`touch oops`", "it's \"so\"\\", "line\n#SBATCH --hold", "größe", "", "*"]
+    odd = ["two words", "$(touch oops)", "`touch oops`", "it's \"so\"\\", "line\n#SBATCH --hold",
+           "größe", "", "*"]
     folder = tmp_path / "50%A of $(touch oops) 'ü'"
     folder.mkdir()
     pool = slurm(f"--option=--comment={odd[1]}", "--", *SERVER, *odd, folder=folder)
@@ -205,7 +216,8 @@ def test_our_own_server_demands_a_token_that_others_cannot_read(slurm, testbed, 
     assert pool.evaluate() == DOUBLED
     [folder] = tmp_path.glob(".shoal-pool-*")
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
-    report = wait_for(lambda: dict(line.split(" ", 1) for line in (folder / "1").read_text().splitlines()))
+    lines = (folder / "1").read_text().partition("\nend ")[0].splitlines()
+    report = dict(line.split(" ", 1) for line in lines)
     [node] = [node for node in testbed.nodes if node.name == report["node"]]
 
     for prefix, status in (("", 403), ("/t/" + report["token"], 200)):
@@ -215,7 +227,8 @@ def test_our_own_server_demands_a_token_that_others_cannot_read(slurm, testbed, 
 
     [job] = testbed.jobs()
     public = [testbed.login.run("scontrol", "show", "job", job), pool.log.read_text(),
-              testbed.login.run("scontrol", "write", "batch_script", job, "-"), Path(report["log"]).read_text()]
+              testbed.login.run("scontrol", "write", "batch_script", job, "-"),
+              Path(report["log"]).read_text()]
     for arguments in Path("/proc").glob("[0-9]*/cmdline"):
         with suppress(OSError):
             public.append(arguments.read_text(errors="replace"))

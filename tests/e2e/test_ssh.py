@@ -41,7 +41,7 @@ def test_a_laptop_uses_slurm_through_one_login_and_leaves_nothing(remote, testbe
     [own_sockets] = set(Path("/tmp").glob("shoal-ssh-*")) - sockets
 
     pool.process.send_signal(ending)
-    wait_for(lambda: not testbed.jobs() and not list(tmp_path.glob(".shoal-pool-*")) and not own_sockets.exists())
+    wait_for(lambda: not (testbed.jobs() or list(tmp_path.glob(".shoal-pool-*")) or own_sockets.exists()))
     wait_for(lambda: not testbed.laptop.run("ss", "-Htn", "state", "established"))
     assert logins(testbed) == before + 1
 
@@ -87,7 +87,8 @@ def test_a_plain_host_behind_a_jump_host_runs_servers_on_its_loopback(remote, te
 
 def test_ctrl_c_at_a_terminal_spares_the_connection_until_the_jobs_are_released(testbed, start_on, tmp_path):
     keyboard, terminal = os.openpty()
-    command = [PROGRAM, "balance", "--port", 0, "--host", "node1", "--remote-directory", tmp_path, "--", *SERVER]
+    command = [PROGRAM, "balance", "--port", 0, "--host", "node1", "--remote-directory", tmp_path,
+               "--", *SERVER]
     with open(keyboard, "r+b", 0) as keys, open(terminal) as screen:
         with subprocess.Popen(testbed.laptop.command("setsid", "--ctty", *command), stdin=screen,
                               stderr=subprocess.PIPE, text=True) as balancer:
@@ -109,7 +110,7 @@ def test_a_host_that_forbids_tunnels_is_reported(remote):
     ("10.77.1.2", "/", "connect to host 10.77.1.2 port 22: Network is unreachable"),
 ])
 def test_a_host_that_cannot_be_used_is_reported_at_once(testbed, start_on, host, directory, words):
-    pool = start_on(testbed.laptop, PROGRAM, "balance", "--port", 0, "--host", host, "--remote-directory", directory,
-                    "--", *SERVER, wait=False)
+    pool = start_on(testbed.laptop, PROGRAM, "balance", "--port", 0, "--host", host,
+                    "--remote-directory", directory, "--", *SERVER, wait=False)
     assert pool.process.wait(timeout=30) == 2
     assert words in pool.log.read_text()

@@ -105,8 +105,8 @@ class Testbed(ExitStack):
         command = machine.command(shutil.which(name, path=self.sbin), *arguments)
         with (self.folder / f"{name}-{machine.name}.log").open("a") as log:
             self.daemons[name, machine] = subprocess.Popen(
-                ["setpriv", "--pdeathsig", "TERM", *command], stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                cwd=self.folder, start_new_session=True)
+                ["setpriv", "--pdeathsig", "TERM", *command], stdin=subprocess.DEVNULL,
+                stdout=log, stderr=log, cwd=self.folder, start_new_session=True)
 
     def stop_daemon(self, machine, name):
         daemon = self.daemons.pop((name, machine))
@@ -137,7 +137,7 @@ class Testbed(ExitStack):
 
     def start_ssh(self, address):
         for key in ("host_key", "user_key"):
-            subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", self.folder / key], check=True)
+            self.login.run("ssh-keygen", "-t", "ed25519", "-N", "", "-f", self.folder / key)
         (self.folder / "known_hosts").write_text("testbed " + (self.folder / "host_key.pub").read_text())
         (self.folder / "sshd_config").write_text(SSHD_CONFIG.format(folder=self.folder))
         (self.folder / "ssh_config").write_text(SSH_CONFIG.format(folder=self.folder, address=address))

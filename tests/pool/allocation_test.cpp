@@ -80,9 +80,9 @@ TEST_F(AnAllocation, TellsEachLifeItsEndAndAnyChangeOfIt) {
 TEST(Report, CountsOnlyWhenWholeWhateverTheServerPrinted) {
   const std::string text =
       "beat 12\nlife 2\nended exited with status 1\noutput end 12\noutput port 9\nend 12\n";
-  const Report report = read_report(text).value();
+  const Report report = read_report(text + "port 8\nend 11\n").value();
   EXPECT_EQ(std::tie(report.life, report.port, report.output), std::tuple(2U, 0, "end 12\nport 9\n"));
-  for (std::size_t size = 0; size < text.size(); ++size) EXPECT_FALSE(read_report(text.substr(0, size)));
+  for (std::size_t size = 0; size + 1 < text.size(); ++size) EXPECT_FALSE(read_report(text.substr(0, size)));
   EXPECT_FALSE(read_report("beat 12\nlife 2\nend 13\n"));
 }
 
