@@ -63,7 +63,10 @@ done)sh",
 
   std::string cancel_script() const override {
     return fmt::format(
-        R"sh({}for job; do if lives "$job"; then kill -- "-${{job%.*}}" "${{job%.*}}" 2>/dev/null; fi; done; true)sh",
+        R"sh({}
+for job; do
+  if lives "$job"; then kill -- "-${{job%.*}}" "${{job%.*}}" 2>/dev/null || true; fi
+done)sh",
         identify);
   }
 };

@@ -157,7 +157,10 @@ grep -E '^[0-9]+(;[[:alnum:]_.-]+)?$' <<<"$said" || {{ echo "sbatch named no job
 unset ${!SCANCEL_@}
 here=()
 for job; do
-  if [[ $job == *\;* ]]; then scancel --quiet --clusters="${job#*;}" "${job%;*}" || exit; else here+=("$job"); fi
+  case $job in
+    *\;*) scancel --quiet --clusters="${job#*;}" "${job%;*}" || exit ;;
+    *) here+=("$job") ;;
+  esac
 done
 ((${#here[@]} == 0)) || scancel --quiet "${here[@]}"
 )sh";

@@ -51,7 +51,8 @@ start_server() {
   # The guardian ends the server when this descriptor closes, so also when the agent is killed.
   exec 9> >(
     trap '' TERM
-    SCRIPT=$guardian_script LC_ALL=C exec setsid sh -c "eval \"\$SCRIPT\"" shoal-guardian "$server" &>/dev/null
+    SCRIPT=$guardian_script LC_ALL=C \
+      exec setsid sh -c "eval \"\$SCRIPT\"" shoal-guardian "$server" &>/dev/null
   )
   guardian=$!
   if [[ $url_folder ]]; then port='' last_url=''; else announce; fi

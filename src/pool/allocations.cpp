@@ -150,6 +150,7 @@ void Allocations::poll_soon() {
 
 void Allocations::poll() {
   std::vector<hosts::JobId> jobs;
+  jobs.reserve(seated_.size());
   for (const auto& seat : seated_) jobs.push_back(seat.second->job());
   poll_pause_ = std::min(2 * poll_pause_, longest_poll_pause);
   scheduler_errand_.start([this, jobs, asked = Clock::now()] {

@@ -56,7 +56,8 @@ std::vector<hosts::JobId> Cluster::submit(std::size_t first_seat, std::size_t co
   // exist, so none is looked for before it does.
   host_->output_of(fmt::format(R"sh(folder={}
 [[ -d $folder ]] || mkdir -m 700 "$folder" || exit
-cd "$folder" && [[ -O . && $(stat -c %a .) == *700 ]] || {{ echo "other users could enter $folder" >&2; exit 1; }}
+cd "$folder" || exit
+[[ -O . && $(stat -c %a .) == *700 ]] || {{ echo "other users could enter $folder" >&2; exit 1; }}
 umask 077 && touch orders {{{}..{}}})sh",
                                word(folder_), first_seat, first_seat + count - 1));
   const AgentSettings agent{server_.command, folder_, first_seat, first_port_, scheduler_->has_nodes()};
