@@ -22,6 +22,15 @@ Access with_environment(Access access) {
   return access;
 }
 
+std::string with_token_filled_in(std::string_view url) {
+  constexpr std::string_view mark = "/t/$SHOAL_TOKEN";
+  const std::size_t at = url.find(mark);
+  if (at == url.npos) return std::string(url);
+  const char* token = std::getenv("SHOAL_TOKEN");
+  if (!token) throw InputError("the URL asks for $SHOAL_TOKEN, which is not set");
+  return fmt::format("{}/t/{}{}", url.substr(0, at), token, url.substr(at + mark.size()));
+}
+
 std::string new_token() {
   std::array<std::uint64_t, 2> bits{};
   if (getentropy(bits.data(), sizeof bits) != 0) throw Error("cannot make a token: {}", std::strerror(errno));

@@ -24,6 +24,10 @@ enum class Admission {
 /// child processes do not inherit them: call it before starting threads.
 Access with_environment(Access access);
 
+/// Fills in the token of a URL that has the very text /t/$SHOAL_TOKEN, and so can stand on a command line
+/// that other users read. Throws InputError if the variable is not set.
+std::string with_token_filled_in(std::string_view url);
+
 /// 128 random bits, as 32 hexadecimal digits.
 std::string new_token();
 

@@ -80,9 +80,8 @@ Gate::Verdict Gate::admit(Request& request, std::optional<Admission> earned) con
     if (takes_token()) return judge(offered);
   }
   constexpr std::string_view scheme = "Bearer ";
-  if (const auto stated = takes_token() ? request.headers.find("Authorization") : std::nullopt) {
-    return judge(stated->substr(stated->starts_with(scheme) ? scheme.size() : 0));
-  }
+  const std::string_view stated = takes_token() ? request.headers.find("Authorization").value_or("") : "";
+  if (stated.starts_with(scheme)) return judge(stated.substr(scheme.size()));
   if (!earned) return {.refusal = "this port needs a token: use the URL that shoal printed when it started"};
   if (from_foreign_page(request.headers)) {
     return {.refusal =

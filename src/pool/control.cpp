@@ -102,7 +102,7 @@ void Control::finish(Change& change) try {
 }
 
 Json call_control(std::string_view balancer, std::string_view path, const Json& body) {
-  const http::Url url = http::Url::resolve(balancer);
+  const http::Url url = http::Url::resolve(http::with_token_filled_in(balancer));
   const std::string text = body.is_null() ? "" : body.dump();
   http::Loop loop;
   http::Client client(loop, url);

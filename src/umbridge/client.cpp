@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "http/access.hpp"
 #include "umbridge/batch.hpp"
 
 namespace shoal::umbridge {
@@ -22,7 +23,8 @@ std::size_t points_that_fit(const Request& point, const Sizes& outputs) {
 
 }  // namespace
 
-Client::Client(std::string_view url) : url_(http::Url::resolve(url)), connection_(loop_, url_) {}
+Client::Client(std::string_view url)
+    : url_(http::Url::resolve(http::with_token_filled_in(url))), connection_(loop_, url_) {}
 
 Sizes Client::input_sizes(const std::string& model, const Json& config) {
   return decode_sizes(Call::input_sizes, call(Call::input_sizes, encode_question(model, config)));

@@ -104,6 +104,13 @@ def test_a_given_token_appears_in_no_output(launch, service, shoal, tmp_path):
     assert [text for text in said if TOKEN in text] == []
 
 
+def test_eval_takes_the_token_from_the_environment_if_its_url_says_so(launch, shoal, monkeypatch):
+    url = launch("env", "PORT=0", f"SHOAL_TOKEN={TOKEN}", OWN_SERVER).url
+    assert "is not set" in shoal("eval", url, "double", 1, 2, 3, status=2).stderr
+    monkeypatch.setenv("SHOAL_TOKEN", TOKEN)
+    assert json.loads(shoal("eval", url, "double", 1, 2, 3).stdout) == DOUBLED[1]["output"]
+
+
 @as_root
 def test_an_allowed_network_needs_no_token_but_web_pages_stay_out(balance):
     pool = balance("--allow", "127.0.0.1", "--servers", 1, "--", OWN_SERVER)

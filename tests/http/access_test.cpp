@@ -51,6 +51,8 @@ TEST(Gate, AdmitsTheWholeTokenAndNothingLikeIt) {
     EXPECT_EQ(verdict(access, request_for("/t/" + offered + "/Info"), Admission::owner), std::nullopt);
     EXPECT_EQ(verdict(access, request_for("/Info", {{"Authorization", "Bearer " + offered}})), std::nullopt);
   }
+  EXPECT_EQ(verdict(access, request_for("/", {{"Authorization", "Basic eDp5"}}), Admission::owner),
+            Admission::owner);
   EXPECT_EQ(verdict({}, request_for("/t//Info")), std::nullopt);
 }
 
