@@ -13,7 +13,7 @@ namespace shoal::cli {
 namespace {
 
 struct Arguments {
-  std::function<pool::SiteOptions()> site;
+  std::function<sites::SiteOptions()> site;
   std::vector<std::string> urls;
   std::optional<std::int64_t> servers;
   std::optional<std::int64_t> min_servers;
@@ -56,7 +56,7 @@ pool::PoolOptions pool_from_options(const Arguments& given) {
 
 std::vector<pool::PoolOptions> pools_from(const Arguments& given) {
   const pool::PoolOptions pool = pool_from_options(given);
-  const bool wants_command = pool.site != pool::SiteOptions{} || given.servers || given.min_servers ||
+  const bool wants_command = pool.site != sites::SiteOptions{} || given.servers || given.min_servers ||
                              given.max_servers || given.idle_timeout;
   if (!given.pools.empty()) {
     if (wants_command || !given.urls.empty() || given.empty || given.timeout || given.max_queue ||

@@ -5,9 +5,9 @@
 
 namespace shoal::cli {
 
-std::function<pool::SiteOptions()> add_site_flags(const Command& command) {
+std::function<sites::SiteOptions()> add_site_flags(const Command& command) {
   struct Arguments {
-    pool::SiteOptions site;
+    sites::SiteOptions site;
     std::optional<std::int64_t> threads;
     std::optional<std::int64_t> start_timeout;
     std::optional<std::int64_t> lease;
@@ -30,13 +30,13 @@ std::function<pool::SiteOptions()> add_site_flags(const Command& command) {
   command.optional("--lease", given->lease,
                    "Seconds that jobs outlast a balancer that is cut off (default: 120)");
   return [given] {
-    pool::SiteOptions site = given->site;
+    sites::SiteOptions site = given->site;
     site.scheduler = lower_case(site.scheduler);
     site.threads = count("--threads", given->threads, 65'536);
     if (const auto limit = count("--start-timeout", given->start_timeout, 1'000'000)) {
       site.start_timeout = std::chrono::seconds(*limit);
     }
-    if (const auto lease = count("--lease", given->lease, 1'000'000, pool::shortest_lease_seconds)) {
+    if (const auto lease = count("--lease", given->lease, 1'000'000, sites::shortest_lease_seconds)) {
       site.lease = std::chrono::seconds(*lease);
     }
     site.check();

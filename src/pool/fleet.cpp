@@ -31,12 +31,12 @@ Fleet::Fleet(http::Loop& loop, const PoolOptions& options, Employer& employer)
       scaler_({*options.min_servers, *options.max_servers, options.idle_timeout}, Clock::now()),
       review_(loop) {
   if (options.site.starts_servers()) {
-    site_ = make_site(loop, options.site, [this](const std::string& news) { notify(news); });
+    site_ = sites::make_site(loop, options.site, [this](const std::string& news) { notify(news); });
   }
   for (const std::string& text : options.urls) {
     const http::Url url = http::Url::resolve(text);
     if (has(url)) throw InputError("{} is given twice", url.text());
-    by_url_[url.text()] = add(launcher_at(url), Origin::listed).id;
+    by_url_[url.text()] = add(sites::launcher_at(url), Origin::listed).id;
   }
 }
 
@@ -54,7 +54,7 @@ void Fleet::stop() {
   for (const auto& [id, server] : servers_) server.supervisor->stop();
 }
 
-Server& Fleet::add(Launcher launcher, Origin origin) {
+Server& Fleet::add(sites::Launcher launcher, Origin origin) {
   Server& server = servers_.emplace(next_id_, Server{.id = next_id_, .origin = origin}).first->second;
   ++next_id_;
   Supervisor::Events events{.on_up = [this, &server] { on_up(server); },
@@ -145,7 +145,7 @@ void Fleet::join(const http::Url& url, const std::string& own_id, Verdict done) 
   }
   if (servers_.size() >= max_servers)
     return done(fmt::format("the pool has {} servers already", max_servers));
-  Server& server = add(launcher_at(url), Origin::joined);
+  Server& server = add(sites::launcher_at(url), Origin::joined);
   by_url_[url.text()] = server.id;
   server.joiners.push_back(std::move(done));
 }

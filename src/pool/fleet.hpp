@@ -87,7 +87,7 @@ class Fleet {
     TimePoint since;
   };
 
-  Server& add(Launcher launcher, Server::Origin origin);
+  Server& add(sites::Launcher launcher, Server::Origin origin);
   Server& grow();
   void on_up(Server& server);
   void on_down(Server& server);
@@ -104,7 +104,7 @@ class Fleet {
   http::Loop& loop_;
   const PoolOptions& options_;
   Employer& employer_;
-  std::unique_ptr<Site> site_;
+  std::unique_ptr<sites::Site> site_;
   std::map<Server::Id, Server> servers_;
   Server::Id next_id_ = 0;
   std::map<std::string, Server::Id> by_url_;  // Those that it did not start.

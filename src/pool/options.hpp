@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "pool/site.hpp"
+#include "sites/site.hpp"
 
 namespace shoal::pool {
 
@@ -13,7 +13,7 @@ constexpr double max_seconds = 1e8;
 
 /// A pool has servers that it starts, servers that already run, or both. Others may join a balancer's.
 struct PoolOptions {
-  SiteOptions site;
+  sites::SiteOptions site;
   /// How many it starts at first, and between which numbers it shrinks and grows. See `settle`.
   std::optional<std::size_t> servers;
   std::optional<std::size_t> min_servers;
@@ -30,7 +30,7 @@ struct PoolOptions {
   std::size_t max_queue_mib = 1024;
 
   /// Hears of lost and recovered servers, on the pool's thread. If empty, the news goes to stderr.
-  Notify notify;
+  sites::Notify notify;
 
   /// Throws InputError if the numbers of servers contradict each other.
   void check() const;

@@ -49,7 +49,7 @@ PoolOptions read_pool(const Settings& table, Settings::Names other_keys, PoolOpt
   std::vector<std::string_view> keys{"servers", "min_servers", "max_servers", "idle_timeout", "timeout"};
   keys.insert(keys.end(), other_keys);
   PoolOptions pool = std::move(defaults);
-  pool.site = read_site(table, keys, std::move(pool.site));
+  pool.site = sites::read_site(table, keys, std::move(pool.site));
   read_numbers_of_servers(table, pool);
   if (table.has("idle_timeout")) pool.idle_timeout = read_seconds(table, "idle_timeout");
   if (table.has("timeout")) pool.timeout = read_seconds(table, "timeout");

@@ -39,7 +39,7 @@ Offer offer_in(const http::Response& info) {
 
 }  // namespace
 
-Supervisor::Supervisor(http::Loop& loop, Launcher launcher, Events events)
+Supervisor::Supervisor(http::Loop& loop, sites::Launcher launcher, Events events)
     : loop_(loop),
       launcher_(std::move(launcher)),
       events_(std::move(events)),
@@ -95,9 +95,12 @@ void Supervisor::await_answer(std::optional<std::chrono::seconds> start_timeout)
   may_be_starting_ = start_timeout.has_value();
   probing_since_ = Clock::now();
   const auto limit = start_timeout.value_or(silence_patience);
-  const std::string place = may_be_starting_ ? fmt::format(" on $PORT ({})", url_.text()) : "";
+  const std::string place =
+      may_be_starting_
+          ? fmt::format(" on $PORT ({}), the port that it must take from its environment", url_.text())
+          : "";
   deadline_.after(limit,
-                  [=, this] { fail(fmt::format("did not answer{} within {} s", place, limit.count())); });
+                  [=, this] { fail(fmt::format("did not answer within {} s{}", limit.count(), place)); });
   if (failure_.empty()) {
     reminder_.after(10s,
                     [=, this] { events_.notify(fmt::format("waiting for {} to answer{}", name(), place)); });

@@ -2,7 +2,7 @@
 
 #include "dispatch/recovery.hpp"
 #include "http/client.hpp"
-#include "pool/launcher.hpp"
+#include "sites/launcher.hpp"
 
 namespace shoal::pool {
 
@@ -33,7 +33,7 @@ class Supervisor {
     std::function<void(const std::string&)> notify;
   };
 
-  Supervisor(http::Loop& loop, Launcher launcher, Events events);
+  Supervisor(http::Loop& loop, sites::Launcher launcher, Events events);
 
   /// The events come from the loop.
   void start();
@@ -74,10 +74,10 @@ class Supervisor {
   void record_usage(double cpu_seconds, std::size_t resident_bytes);
 
   http::Loop& loop_;
-  Launcher launcher_;
+  sites::Launcher launcher_;
   Events events_;
   dispatch::Recovery recovery_;
-  std::unique_ptr<Launch> launch_;
+  std::unique_ptr<sites::Launch> launch_;
   http::Url url_;
   bool up_ = false;
   bool refused_ = false;

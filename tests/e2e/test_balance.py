@@ -169,7 +169,7 @@ def test_another_user_is_refused_even_after_leaving_at_once(balance):
     (["--url", "localhost:4242"], "is no URL"),
     (["--", "no-such-server"], "no such program on the PATH"),
     (["--", "sh", "-c", "echo libmesh.so is missing >&2; exit 127"], "libmesh.so is missing"),
-    (["--start-timeout", "1", "--", "sleep", "60"], "did not answer on $PORT"),
+    (["--start-timeout", "1", "--", "sleep", "60"], "did not answer within 1 s on $PORT"),
 ])
 def test_a_pool_that_cannot_start_says_why_once(shoal, arguments, message):
     said = shoal("balance", "--port", 0, *arguments, status=2).stderr

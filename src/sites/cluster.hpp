@@ -1,9 +1,9 @@
 #pragma once
 
 #include "hosts/queue.hpp"
-#include "pool/agent.hpp"
+#include "sites/agent.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 /// A report, and the way to its server once it has a port.
 struct Mail {
@@ -58,4 +58,4 @@ class Cluster {
   std::map<std::size_t, Route> routes_;           // By seat.
 };
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

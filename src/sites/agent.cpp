@@ -1,4 +1,4 @@
-#include "pool/agent.hpp"
+#include "sites/agent.hpp"
 
 #include <charconv>
 
@@ -12,7 +12,7 @@ namespace shoal::embedded {
 std::span<const EmbeddedFile> agent_scripts();
 }
 
-namespace shoal::pool {
+namespace shoal::sites {
 namespace {
 
 template <class Number>
@@ -94,4 +94,4 @@ std::string agent_script(const SiteOptions& site, const AgentSettings& settings)
   return fmt::format("{}agent() {{\n{}}}\nagent\n", script, embedded::agent_scripts()[0].content);
 }
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

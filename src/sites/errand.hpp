@@ -4,7 +4,7 @@
 
 #include "http/loop.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 /// Takes blocking work off a loop, one piece at a time. The destructor waits for the piece in progress.
 class Errand {
@@ -34,4 +34,4 @@ class Errand {
   std::jthread thread_;
 };
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

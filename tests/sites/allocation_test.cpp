@@ -1,8 +1,8 @@
-#include "pool/allocation.hpp"
+#include "sites/allocation.hpp"
 
 #include <gmock/gmock.h>
 
-namespace shoal::pool {
+namespace shoal::sites {
 namespace {
 
 using namespace std::chrono_literals;
@@ -87,4 +87,4 @@ TEST(Report, CountsOnlyWhenWholeWhateverTheServerPrinted) {
 }
 
 }  // namespace
-}  // namespace shoal::pool
+}  // namespace shoal::sites

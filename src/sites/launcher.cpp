@@ -1,6 +1,6 @@
-#include "pool/launcher.hpp"
+#include "sites/launcher.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 std::string last_lines(std::string_view output, std::size_t lines) {
   // What is kept of the output may begin within a UTF-8 character.
@@ -24,4 +24,4 @@ Launcher launcher_at(const http::Url& url) {
           }};
 }
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

@@ -10,9 +10,9 @@
 
 #include "core/settings.hpp"
 #include "hosts/scheduler.hpp"
-#include "pool/launcher.hpp"
+#include "sites/launcher.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 /// How and where the servers of one pool are started.
 struct SiteOptions {
@@ -68,4 +68,4 @@ using Notify = std::function<void(const std::string&)>;
 /// Throws InputError.
 std::unique_ptr<Site> make_site(http::Loop& loop, const SiteOptions& options, const Notify& notify);
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

@@ -1,4 +1,4 @@
-#include "pool/allocations.hpp"
+#include "sites/allocations.hpp"
 
 #include <fmt/ranges.h>
 
@@ -6,7 +6,7 @@
 
 #include "core/terminal.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 namespace {
 
 using namespace std::chrono_literals;
@@ -246,4 +246,4 @@ void Allocations::on_mail(const std::map<std::size_t, Mail>& mail) {
   }
 }
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

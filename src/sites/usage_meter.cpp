@@ -1,6 +1,6 @@
-#include "pool/usage_meter.hpp"
+#include "sites/usage_meter.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 void UsageMeter::measure_in(std::chrono::seconds delay) {
   timer_.after(delay, [this] {
@@ -23,4 +23,4 @@ void UsageMeter::deliver(const std::map<pid_t, SessionUsage>& sessions) {
   }
 }
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

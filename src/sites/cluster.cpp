@@ -1,11 +1,11 @@
-#include "pool/cluster.hpp"
+#include "sites/cluster.hpp"
 
 #include <random>
 
 #include "hosts/script.hpp"
 #include "http/access.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 namespace {
 
 using namespace std::chrono_literals;
@@ -143,4 +143,4 @@ std::optional<std::string> Cluster::close() {
   return std::nullopt;
 }
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/process.hpp"
-#include "pool/errand.hpp"
+#include "sites/errand.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 /// Measures sessions on this machine every few seconds, all in one pass over /proc.
 class UsageMeter {
@@ -30,4 +30,4 @@ class UsageMeter {
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

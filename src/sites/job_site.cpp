@@ -1,8 +1,8 @@
-#include "pool/job_site.hpp"
+#include "sites/job_site.hpp"
 
-#include "pool/allocations.hpp"
+#include "sites/allocations.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 namespace {
 
 /// What a launcher and its launches share. The last of them to go gives the allocation back.
@@ -75,4 +75,4 @@ std::unique_ptr<Site> make_job_site(http::Loop& loop, const SiteOptions& options
   return std::make_unique<JobSite>(loop, options, std::move(notify));
 }
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

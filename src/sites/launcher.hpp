@@ -9,7 +9,7 @@
 #include "http/loop.hpp"
 #include "http/url.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 /// One life of one server. The defaults suit a server that somebody else runs.
 class Launch {
@@ -59,4 +59,4 @@ std::string last_lines(std::string_view output, std::size_t lines);
 /// For a server that somebody else runs.
 Launcher launcher_at(const http::Url& url);
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

@@ -1,10 +1,10 @@
-#include "pool/site.hpp"
+#include "sites/site.hpp"
 
 #include "core/error.hpp"
-#include "pool/job_site.hpp"
-#include "pool/local_launch.hpp"
+#include "sites/job_site.hpp"
+#include "sites/local_launch.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 std::unique_ptr<hosts::Scheduler> scheduler_of(const SiteOptions& options) {
   if (options.scheduler == "slurm") return hosts::make_slurm();
@@ -51,4 +51,4 @@ std::unique_ptr<Site> make_site(http::Loop& loop, const SiteOptions& options, co
   return options.is_local() ? make_local_site(loop, options) : make_job_site(loop, options, notify);
 }
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pool/cluster.hpp"
+#include "sites/cluster.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 /// What a pool knows of one job, and the events that follow for the server in it. It does no I/O.
 class Allocation {
@@ -59,4 +59,4 @@ class Allocation {
   std::shared_ptr<Life> life_;
 };
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

@@ -1,6 +1,6 @@
-#include "pool/allocation.hpp"
+#include "sites/allocation.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 using namespace std::chrono_literals;
 using Phase = hosts::JobState::Phase;
@@ -91,4 +91,4 @@ void Allocation::tell_end() {
   life->events.on_expiring(*end_);
 }
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

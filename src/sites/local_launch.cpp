@@ -1,4 +1,4 @@
-#include "pool/local_launch.hpp"
+#include "sites/local_launch.hpp"
 
 #include <array>
 #include <cerrno>
@@ -8,9 +8,9 @@
 #include "core/process.hpp"
 #include "hosts/script.hpp"
 #include "http/listener.hpp"
-#include "pool/usage_meter.hpp"
+#include "sites/usage_meter.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 namespace {
 
 using namespace std::chrono_literals;
@@ -133,4 +133,4 @@ std::unique_ptr<Site> make_local_site(http::Loop& loop, const SiteOptions& optio
   return std::make_unique<Children>(loop, options);
 }
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

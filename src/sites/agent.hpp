@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "pool/site.hpp"
+#include "sites/site.hpp"
 
 // The pool's side of agent.sh. Each job has a seat, a number that names its report in the pool's folder.
-namespace shoal::pool {
+namespace shoal::sites {
 
 /// The life that each seat's server should be in. A new number restarts it, 0 stops it, and a seat that is
 /// left out ends its job.
@@ -54,4 +54,4 @@ struct AgentSettings {
 };
 std::string agent_script(const SiteOptions& site, const AgentSettings& settings);
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "pool/allocation.hpp"
-#include "pool/errand.hpp"
+#include "sites/allocation.hpp"
+#include "sites/errand.hpp"
 
-namespace shoal::pool {
+namespace shoal::sites {
 
 /// The jobs of one pool. It decides when to submit, poll, cancel and read reports, for all jobs at once, and
 /// has that done off the loop. Files and scheduler get an errand each, so a slow scheduler stops no pulse.
@@ -70,4 +70,4 @@ class Allocations : public std::enable_shared_from_this<Allocations> {
   Errand files_errand_;
 };
 
-}  // namespace shoal::pool
+}  // namespace shoal::sites
