@@ -63,9 +63,7 @@ bool Chain::propose() {
   if (from_prior_) {
     candidate_.x = target_->prior->draw(random);
   } else {
-    for (double& coordinate : candidate_.x) coordinate = random.normal();
-    proposal_->step.colour(candidate_.x);
-    for (std::size_t i = 0; i < here.size(); ++i) candidate_.x[i] += here[i];
+    proposal_->step.draw(here, random, candidate_.x);
   }
   candidate_.outputs.clear();
   candidate_.log_prior = target_->prior->log_density(candidate_.x);

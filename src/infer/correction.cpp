@@ -17,6 +17,8 @@ constexpr double later_widening = 2;
 constexpr std::size_t fewest_points = 4;
 /// Errors that give the log-likelihood less variance than this still let about 70% of proposals pass.
 constexpr double harmless_disturbance = 0.3;
+/// Errors beyond this, even far out, could hide a part of the posterior.
+constexpr double gross_disturbance = 2;
 
 /// The points solved so far, and each level's outputs there.
 struct Evidence {
@@ -34,27 +36,43 @@ Vectors whitened(Vectors points, const Covariance& shape) {
   return points;
 }
 
-void gather(Evidence& evidence, const Plan& plan, Explorer& explorer, Solves& solves) {
+/// Points around level 0's posterior that its density had no say in. They show where it is blind.
+Vectors scouts(const Prior& prior, Explorer& explorer) {
+  const Envelope envelope = explorer.envelope();
+  RandomStream random("scouts", explorer.fresh_key());
+  Vectors points(100);
+  for (Vector& x : points) x = envelope.draw(random);
+  std::erase_if(points, [&](const Vector& x) { return prior.log_density(x) == -infinity; });
+  return points;
+}
+
+void gather(Evidence& evidence, const Prior& prior, std::size_t count, Explorer& explorer, Solves& solves) {
   const Covariance& shape = explorer.proposal().step;
-  Vectors points;
-  for (const std::size_t index : surrogate::farthest_points(
-           whitened(explorer.sample(), shape), whitened(evidence.points, shape), plan.points_per_round)) {
-    points.push_back(explorer.sample()[index]);
-  }
+  const auto known = std::ssize(evidence.points);
+  const auto pick = [&](const Vectors& candidates, Vectors avoided, std::size_t wanted) {
+    avoided.insert(avoided.end(), evidence.points.begin(), evidence.points.end());
+    for (const std::size_t index : surrogate::farthest_points(whitened(candidates, shape),
+                                                              whitened(std::move(avoided), shape), wanted)) {
+      evidence.points.push_back(candidates[index]);
+    }
+  };
+  const std::size_t scouted = count / 5;
+  pick(explorer.sample(), {}, count - scouted);
+  pick(scouts(prior, explorer), explorer.sample(), scouted);
+
+  const Vectors points(evidence.points.begin() + known, evidence.points.end());
   for (std::size_t level = 0; level < evidence.answers.size(); ++level) {
     std::ranges::move(solves.solve_all(level, points, {"correction", explorer.fresh_key()}),
                       std::back_inserter(evidence.answers[level]));
   }
-  std::ranges::move(points, std::back_inserter(evidence.points));
 }
 
-/// The mean squared leave-one-out error of each output, over the half of the points that fit the data
-/// best. The others lie far out, where the chains will seldom go.
-Vector error_variances(const Emulator& correction, const Vector& log_likelihoods) {
+/// The mean squared leave-one-out error of each output, over the `count` points that fit the data best.
+Vector error_variances(const Emulator& correction, const Vector& log_likelihoods, std::size_t count) {
   std::vector<std::size_t> best(log_likelihoods.size());
   std::iota(best.begin(), best.end(), 0);
   std::ranges::stable_sort(best, std::greater<>{}, [&](std::size_t i) { return log_likelihoods[i]; });
-  best.resize((best.size() + 1) / 2);
+  best.resize(count);
 
   Vector variances;
   for (const Vector& errors : correction.leave_one_out()) {
@@ -82,18 +100,23 @@ Corrected correct(std::size_t level, const Evidence& evidence, const Problem& pr
     differences.push_back(std::move(difference));
     log_likelihoods.push_back(finest(*fine));
   }
-  Corrected result{
-      {.level = level, .likelihood = problem.likelihood_on(level), .subchain = plan.subchains[level]}};
+  Corrected result{{.level = level,
+                    .likelihood = problem.likelihood_on(level),
+                    .subchain = plan.subchains[level],
+                    .doubtful = true}};
   if (points.size() < fewest_points) return result;
 
   const auto correction = std::make_shared<Emulator>(problem.prior, points, differences);
-  const Vector variances = error_variances(*correction, log_likelihoods);
+  // The worse half lies far out, where the chains will seldom go.
+  const Vector variances = error_variances(*correction, log_likelihoods, (points.size() + 1) / 2);
   const double disturbance = finest.disturbance(variances);
   // A log-likelihood has no noise that could absorb the correction's errors. They would raise false
   // peaks that catch every chain, and R-hat would not notice.
   if (!finest.has_data() && disturbance > harmless_disturbance) return result;
   result.stage.correction = correction;
   result.stage.likelihood = finest.with_output_errors(variances);
+  result.stage.doubtful =
+      finest.disturbance(error_variances(*correction, log_likelihoods, points.size())) > gross_disturbance;
   result.disturbance = disturbance;
   return result;
 }
@@ -113,7 +136,7 @@ std::vector<Stage> learn_corrections(const Problem& problem, const Plan& plan, E
     explorer.explore(wide);
     solves.begin_phase(
         fmt::format("learning the correction, round {} of {}", round + 1, plan.correction_rounds), 0);
-    gather(evidence, plan, explorer, solves);
+    gather(evidence, problem.prior, plan.points_per_round, explorer, solves);
     last = correct(0, evidence, problem, plan);
   }
   explorer.explore(last.stage);

@@ -68,9 +68,10 @@ double Covariance::variance(std::size_t index) const {
   return dot(row, row, index + 1);
 }
 
-void Covariance::colour(std::span<double> z) const {
+void Covariance::draw(const Vector& mean, RandomStream& random, Vector& x) const {
+  for (double& z : x) z = random.normal();
   for (std::size_t i = size_; i-- > 0;) {
-    z[i] = is_diagonal() ? factor_[i] * z[i] : dot(&factor_[i * size_], z.data(), i + 1);
+    x[i] = mean[i] + (is_diagonal() ? factor_[i] * x[i] : dot(&factor_[i * size_], x.data(), i + 1));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/random.hpp"
 #include "core/vectors.hpp"
 
 namespace shoal::infer {
@@ -17,9 +18,9 @@ class Covariance {
   std::size_t size() const { return size_; }
   double variance(std::size_t index) const;
 
-  /// Replaces z by L z, which gives standard normal numbers this covariance.
-  void colour(std::span<double> z) const;
-  /// The inverse of `colour`.
+  /// Fills `x` with a normal point of this covariance.
+  void draw(const Vector& mean, RandomStream& random, Vector& x) const;
+  /// Replaces x by the inverse of L times x.
   void whiten(std::span<double> x) const;
   /// The squared Mahalanobis distance between two points.
   double distance_squared(Vector x, const Vector& centre) const;

@@ -15,12 +15,6 @@ namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-Vector sorted_draws(const Vectors& chains) {
-  Vector all = join(chains);
-  std::ranges::sort(all);
-  return all;
-}
-
 Vectors transformed(Vectors chains, auto function) {
   for (Vector& chain : chains) std::ranges::transform(chain, chain.begin(), function);
   return chains;
@@ -144,17 +138,23 @@ double quantile_of_sorted(const Vector& sorted, double probability) {
   return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], place - std::floor(place));
 }
 
+double median(Vector values) {
+  std::ranges::sort(values);
+  return quantile_of_sorted(values, 0.5);
+}
+
 Mixing measure_mixing(const Vectors& chains) {
   if (!can_be_diagnosed(chains)) return {not_a_number, not_a_number};
   const Vectors halves = split_in_halves(chains);
   const Vectors scores = normal_scores(halves);
-  const double median = quantile_of_sorted(sorted_draws(halves), 0.5);
-  const Vectors folded = normal_scores(transformed(halves, [&](double x) { return std::abs(x - median); }));
+  const double middle = median(join(halves));
+  const Vectors folded = normal_scores(transformed(halves, [&](double x) { return std::abs(x - middle); }));
   return {std::max(r_hat(scores), r_hat(folded)), effective_sample_size(scores)};
 }
 
 Diagnostics diagnose(const Vectors& chains) {
-  const Vector sorted = sorted_draws(chains);
+  Vector sorted = join(chains);
+  std::ranges::sort(sorted);
   const auto quantile = [&](double probability) { return quantile_of_sorted(sorted, probability); };
   Diagnostics result{.moments = moments(sorted),
                      .mixing = measure_mixing(chains),

@@ -15,6 +15,8 @@ Moments moments(const Vector& values);
 /// By linear interpolation between the sorted values.
 double quantile_of_sorted(const Vector& sorted, double probability);
 
+double median(Vector values);
+
 /// The rank-normalised, split-chain measures of Vehtari, Gelman, Simpson, Carpenter and Bürkner
 /// (2021), as ArviZ computes them. They are NaN for fewer than four draws a chain, or if no chain
 /// ever moved.

@@ -98,18 +98,16 @@ void Explorer::explore(const Stage& stage) {
   if (first) ends_ = best_prior_draws(target);
   for (State& state : ends_) target.weigh(state, 0, state.outputs);
 
-  const State& best = *std::ranges::max_element(ends_, {}, &State::log_densities);
-  peak_ = {.x = best.x, .log_density = best.log_densities[0]};
   Ensemble ensemble(target, proposal_, ends_, fresh_key(), solves_);
   tune(ensemble, first ? plan_.tuning_steps : plan_.retuning_steps);
 
   proposal_ = ensemble.proposal();
   for (std::size_t i = 0; i < ends_.size(); ++i) ends_[i] = ensemble.chains()[i].state();
-  peak_.spread = proposal_.step.scaled(1 / best_step(proposal_.step));
 }
 
 void Explorer::tune(Ensemble& ensemble, std::size_t steps) {
   sample_.clear();
+  log_densities_.clear();
   for (std::size_t done = 0; done < steps;) {
     const std::size_t usual = std::max<std::size_t>(10, done / 10);
     const std::size_t window = steps - done < 2 * usual ? steps - done : usual;
@@ -118,11 +116,11 @@ void Explorer::tune(Ensemble& ensemble, std::size_t steps) {
     adapt(ensemble);
     done += window;
 
+    if (2 * done <= steps) continue;
     for (const Chain& chain : ensemble.chains()) {
       for (const State& state : chain.records()[0].states.items()) {
-        if (2 * done > steps) sample_.push_back(state.x);
-        if (state.log_densities[0] > peak_.log_density)
-          peak_ = {.x = state.x, .log_density = state.log_densities[0]};
+        sample_.push_back(state.x);
+        log_densities_.push_back(state.log_densities[0]);
       }
     }
   }

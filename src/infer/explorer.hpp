@@ -19,7 +19,7 @@ class Explorer {
   const std::vector<State>& ends() const { return ends_; }
   /// Points from the later half of the last exploration.
   const Vectors& sample() const { return sample_; }
-  const Peak& peak() const { return peak_; }
+  Envelope envelope() const { return {sample_, log_densities_, proposal_.step}; }
 
   /// A key with a round that has not been used yet.
   StreamKey fresh_key() { return {.seed = options_.seed, .round = rounds_++}; }
@@ -36,7 +36,7 @@ class Explorer {
   Proposal proposal_;
   std::vector<State> ends_;
   Vectors sample_;
-  Peak peak_;
+  Vector log_densities_;  // At the sample.
 };
 
 }  // namespace shoal::infer

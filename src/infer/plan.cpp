@@ -36,6 +36,7 @@ Plan::Plan(const Problem& problem, const SamplerOptions& options) {
   correction_rounds = learns ? 4 : 0;
   points_per_round = std::min<std::size_t>(5 * std::max<std::size_t>(dimensions, 2), 50);
   warmup_steps = multilevel ? options.warmup.value_or(learns ? 5 : 50) : 0;
+  patience = (multilevel && cheap ? 250 : 2000) * std::max<std::size_t>(dimensions, 2);
   if (!multilevel) tuning_steps = options.warmup.value_or(tuning_steps);
   for (const Level& level : problem.levels) {
     const std::size_t on_level_0 = (cheap ? 200 : 10) * dimensions;

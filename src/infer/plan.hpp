@@ -20,7 +20,8 @@ struct Plan {
   std::size_t warmup_steps;            ///< On all levels, per chain, after the tuning.
   std::vector<std::size_t> subchains;  ///< Per level.
   std::size_t max_solves;              ///< On the finest level.
-  std::size_t max_draws;               ///< Per chain.
+  std::size_t patience;   ///< Draws per chain, after which chains that have not met count as stuck.
+  std::size_t max_draws;  ///< Per chain.
 
   /// At most how many solves each level needs before the first draw, unless solves fail.
   std::vector<std::size_t> solves_before_draws;

@@ -13,8 +13,14 @@ namespace {
 constexpr std::size_t kept_states = 4000;
 constexpr std::size_t shortest_block = 10;
 constexpr std::size_t stuck_after_steps = 200;
-constexpr std::size_t patience_per_parameter = 2000;
+
 constexpr double tolerated_failures = 0.01;
+
+/// A traceback ends in what matters.
+std::string in_brief(const std::string& failure) {
+  if (failure.find('\n') == std::string::npos) return failure;
+  return failure.substr(0, failure.find('\n')) + " ..." + failure.substr(failure.rfind('\n') + 1);
+}
 
 /// Runs warmed-up chains in blocks, and decides between blocks whether to go on.
 class Sampling {
@@ -63,8 +69,8 @@ class Sampling {
 
   /// A chain stands still, or the chains have long crept about without meeting.
   bool is_stuck() const {
-    const bool apart = count() >= patience_per_parameter * draws_.size() &&
-                       progress_.ess < 2.5 * static_cast<double>(options_.chains);
+    const bool apart =
+        count() >= plan_.patience && progress_.ess < 2.5 * static_cast<double>(options_.chains);
     return apart || std::ranges::any_of(ensemble_.chains(), [this](const Chain& chain) {
              return chain.steps_since_move() >= std::max(stuck_after_steps, count() / 4);
            });
@@ -126,14 +132,15 @@ class Sampling {
 
   void add_notes(std::vector<std::string>& notes) const {
     if (is_stuck()) {
-      notes.push_back(
-          fmt::format("Not converged: the chains are stuck, standing still or far apart. {}",
-                      progress_.levels.size() == 1  ? "The posterior may have several modes, or the model "
-                                                      "noise. Try a longer warmup, or a surrogate as level 0."
-                      : plan_.correction_rounds > 0 ? "The coarser levels mislead the finest even when "
-                                                      "corrected: try better ones, or the finest alone."
-                                                    : "The coarser levels mislead the finest: learn the "
-                                                      "correction, or raise their variance_scale."));
+      notes.push_back(fmt::format("Not converged: the chains are stuck, standing still or far apart. {}",
+                                  progress_.levels.size() == 1
+                                      ? "The posterior may have several modes, or the model "
+                                        "noise. Try a longer warmup, or a surrogate as level 0."
+                                  : plan_.correction_rounds > 0
+                                      ? "The coarser levels mislead the finest even when "
+                                        "corrected: try a narrower prior, better levels, or the finest alone."
+                                      : "The coarser levels mislead the finest: learn the "
+                                        "correction, or raise their variance_scale."));
     } else if (!has_mixed()) {
       notes.push_back(fmt::format(
           "Not converged: the worst parameter has R-hat {:.3f} (wanted: at most {}) and bulk ESS {:.0f} "
@@ -152,7 +159,7 @@ class Sampling {
     for (std::size_t level = 0; level < progress_.levels.size(); ++level) {
       if (const LevelTally& tally = progress_.levels[level]; tally.failures > 0) {
         notes.push_back(fmt::format("{} of {} solves failed on level {}; for example, {}.", tally.failures,
-                                    tally.evaluations, level, tally.last_failure));
+                                    tally.evaluations, level, in_brief(tally.last_failure)));
       }
     }
   }
@@ -164,6 +171,19 @@ class Sampling {
   LevelTally after_warm_up_;  // Of the finest level.
   std::vector<Vectors> draws_;
 };
+
+void judge_fit(const Likelihood& likelihood, Result& result) {
+  if (!likelihood.has_data()) return;
+  double least = infinity;
+  for (const Vector& outputs : result.outputs) least = std::min(least, -2 * likelihood(outputs));
+  result.least_chi_square = least;
+  if (const double misfit = std::sqrt(least / static_cast<double>(likelihood.outputs())); misfit > 5) {
+    result.notes.push_back(
+        fmt::format("No draw fits the data: the best is {:.0f} noise sd off, as a root mean square. Check "
+                    "the units, the noise and the prior.",
+                    misfit));
+  }
+}
 
 }  // namespace
 
@@ -177,6 +197,7 @@ Result sample(const Problem& problem, const SamplerOptions& options, Observer& o
   Sampling sampling(problem, options, plan, solves, *ensemble);
   sampling.run();
   sampling.conclude(result);
+  judge_fit(problem.likelihood_on(problem.finest()), result);
   return result;
 }
 

@@ -21,6 +21,9 @@ struct Result {
   std::vector<LevelResult> levels;
   Vectors outputs;  ///< Of the finest model, at each of its level's `states`.
 
+  /// The misfit of the best of those outputs; none if the model returns a log-likelihood.
+  std::optional<double> least_chi_square;
+
   std::size_t draws_per_chain() const { return draws[0][0].size(); }
 };
 

@@ -1,16 +1,12 @@
 #include "infer/target.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace shoal::infer {
 namespace {
 
-/// Student's t around the peak: about as high as the posterior nearby, and holding little mass far away.
-double heavy_tailed_log_density(const Peak& peak, const Vector& x) {
-  constexpr double degrees_of_freedom = 3;
-  const double power = (degrees_of_freedom + static_cast<double>(x.size())) / 2;
-  return peak.log_density - power * std::log1p(peak.spread.distance_squared(x, peak.x) / (2 * power));
-}
+const double log_safety_share = std::log(0.4);
 
 }  // namespace
 
@@ -27,11 +23,13 @@ void Target::weigh(State& state, std::size_t stage, std::optional<Vector> output
     if (stage == top()) state.outputs = *outputs;
     log_density = state.log_prior + stages[stage].log_likelihood(state.x, std::move(*outputs));
   }
-  // A coarse density of zero would cut the point out of the answer, though the finest model may be
-  // healthy there. Any fixed, finite stand-in keeps the chain exact.
-  if (stage < top() && !std::isfinite(log_density)) {
-    log_density = stage > 0 ? state.log_densities[stage - 1] : heavy_tailed_log_density(peak, state.x);
-  }
+  if (stage == top() || (std::isfinite(log_density) && !stages[stage].doubtful)) return;
+
+  // A coarse density at or near zero would keep the chain from the point, though the finest model
+  // may fit well there. Any fixed, finite stand-in keeps the chain exact.
+  const double stand_in =
+      stage > 0 ? state.log_densities[stage - 1] + stages[stage].offset : envelope.log_density(state.x);
+  log_density = std::isfinite(log_density) ? std::max(log_density, stand_in + log_safety_share) : stand_in;
 }
 
 }  // namespace shoal::infer

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "infer/emulator.hpp"
+#include "infer/envelope.hpp"
 #include "infer/likelihood.hpp"
 
 namespace shoal::infer {
@@ -14,6 +15,10 @@ struct Stage {
   Likelihood likelihood;
   std::shared_ptr<const Emulator> correction;  ///< Added to the level's outputs, if there is one.
   std::size_t subchain = 1;
+  /// Whether it may be badly wrong somewhere. Its density then never falls far below its stand-in's.
+  bool doubtful = false;
+  /// By how much its log density typically exceeds that of the stage below.
+  double offset = 0;
 
   double log_likelihood(const Vector& x, Vector outputs) const;
 };
@@ -26,18 +31,11 @@ struct State {
   Vector outputs;        ///< Of the last stage; empty until that has been solved.
 };
 
-/// The highest point found on level 0, and the rough size of the posterior around it.
-struct Peak {
-  Vector x;
-  double log_density = 0;
-  Covariance spread;
-};
-
 /// The unnormalised densities that chains sample, coarsest first. It never changes while they run.
 struct Target {
   const Prior* prior = nullptr;
   std::vector<Stage> stages;
-  Peak peak;  ///< Needed only with more than one stage.
+  Envelope envelope;  ///< Of the first stage; needed only if there are more.
 
   std::size_t top() const { return stages.size() - 1; }
 

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "infer/correction.hpp"
+#include "infer/diagnostics.hpp"
 #include "surrogate/design.hpp"
 
 namespace shoal::infer {
@@ -56,6 +57,17 @@ std::vector<State> find_starts(const Target& target, Explorer& explorer, Solves&
               tally.failures ? "; " + tally.last_failure : "");
 }
 
+/// The levels' log-likelihoods may differ by any constant.
+void measure_offsets(Target& target, const std::vector<State>& states) {
+  for (std::size_t stage = 1; stage < target.top(); ++stage) {
+    Vector gaps(states.size());
+    std::ranges::transform(states, gaps.begin(), [&](const State& state) {
+      return state.log_densities[stage] - state.log_densities[stage - 1];
+    });
+    target.stages[stage].offset = median(gaps);
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Ensemble> warm_up(const Problem& problem, const SamplerOptions& options, const Plan& plan,
@@ -78,11 +90,14 @@ std::unique_ptr<Ensemble> warm_up(const Problem& problem, const SamplerOptions& 
   } else {
     explorer.explore(target.stages.front());
   }
-  target.peak = explorer.peak();
 
   solves.begin_phase("warming up", options.chains * (target.stages.size() + plan.warmup_steps));
-  const std::vector<State> starts =
-      target.top() > 0 ? find_starts(target, explorer, solves) : explorer.ends();
+  std::vector<State> starts = explorer.ends();
+  if (target.top() > 0) {
+    target.envelope = explorer.envelope();
+    starts = find_starts(target, explorer, solves);
+    measure_offsets(target, starts);
+  }
   auto ensemble =
       std::make_unique<Ensemble>(target, explorer.proposal(), starts, explorer.fresh_key(), solves);
   ensemble->run(plan.warmup_steps);

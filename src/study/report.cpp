@@ -25,12 +25,9 @@ Vectors every(std::size_t stride, const Vectors& series) {
   return thinned;
 }
 
-infer::Likelihood finest_likelihood(const ProblemFile& file) {
-  return file.problem.likelihood_on(file.problem.finest());
-}
-
 Json fit(const Findings& findings) {
-  const infer::Likelihood likelihood = finest_likelihood(findings.file);
+  const infer::Problem& problem = findings.file.problem;
+  const infer::Likelihood likelihood = problem.likelihood_on(problem.finest());
   Vectors predictions = transposed(findings.result.outputs);
   Json::Array outputs;
   for (std::size_t i = 0; i < likelihood.observed().size(); ++i) {
@@ -43,14 +40,6 @@ Json fit(const Findings& findings) {
                                       {"predicted", quantiles}});
   }
   return outputs;
-}
-
-Json least_chi_square(const Findings& findings) {
-  const infer::Likelihood likelihood = finest_likelihood(findings.file);
-  if (!likelihood.has_data()) return {};
-  double least = infer::infinity;
-  for (const Vector& outputs : findings.result.outputs) least = std::min(least, -2 * likelihood(outputs));
-  return least;
 }
 
 Json report_data(const Findings& findings) {
@@ -74,7 +63,7 @@ Json report_data(const Findings& findings) {
                       {"thinning", thinning},
                       {"proposals", std::move(proposals)},
                       {"fit", fit(findings)},
-                      {"least_chi_square", least_chi_square(findings)},
+                      {"least_chi_square", result.least_chi_square},
                       {"timeline", findings.timeline.to_json()}};
 }
 

@@ -206,6 +206,27 @@ TEST(Sampler, ACoarseLevelThatFailsLeavesTheAnswerWhole) {
   }
 }
 
+TEST(Sampler, ACoarseLevelThatIsWildlyWrongInOneTailSeldomCutsItOff) {
+  const auto unstable = [](const Vector& x) { return Vector{x[0] + (x[0] > 1 ? 50 : 0), x[1]}; };
+  const Problem problem{
+      .prior = Prior(std::vector(2, Distribution::normal(0, 1))),
+      .likelihood = {{1, 2}, Covariance::diagonal({1, 1})},
+      .levels = {direct_level(2, 2, unstable), direct_level(2, 2, [](const Vector& x) { return x; })}};
+  int right = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const Diagnostics found = run(problem, {.seed = seed}).parameters[0];
+    right += std::abs(found.moments.mean - 0.5) < 4 * found.mcse;
+  }
+  EXPECT_GE(right, 18);  // Trusting the coarse level gets every seed wrong.
+}
+
+TEST(Sampler, SaysWhenNoDrawFitsTheData) {
+  const Problem problem{.prior = Prior({Distribution::uniform(0, 1)}),
+                        .likelihood = {{5}, Covariance::diagonal({1e-4})},
+                        .levels = {direct_level(1, 1, [](const Vector& x) { return x; })}};
+  EXPECT_THAT(run(problem, {}).notes, Contains(HasSubstr("the best is 400 noise sd off")));
+}
+
 TEST(Sampler, ANoisyLikelihoodStaysExact) {
   RandomStream noise("noise", {});
   const auto unbiased = [&](const Vector& x) {
