@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "cli/commands.hpp"
@@ -14,8 +15,10 @@ struct Arguments {
   std::string problem;
   std::string out;
   std::int64_t seed = 0;
+  bool same_model = false;
 };
 
+/// ESS and R-hat are rounded towards failure, as in the report.
 void print_parameters(const study::ProblemFile& file, const infer::Result& result) {
   const std::size_t width =
       std::max<std::size_t>(9, std::ranges::max(file.parameter_names, {}, &std::string::size).size());
@@ -23,7 +26,8 @@ void print_parameters(const study::ProblemFile& file, const infer::Result& resul
              "R-hat");
   for (std::size_t i = 0; const infer::Diagnostics& found : result.parameters) {
     fmt::print("{:<{}} {:>12.6g} {:>10.5g} {:>9.3g} {:>9.0f} {:>6.3f}\n", file.parameter_names[i++], width,
-               found.moments.mean, found.moments.sd, found.mcse, found.mixing.ess_bulk, found.mixing.r_hat);
+               found.moments.mean, found.moments.sd, found.mcse, std::floor(found.mixing.ess_bulk),
+               std::ceil(1000 * found.mixing.r_hat) / 1000);
   }
 }
 
@@ -45,7 +49,7 @@ ExitStatus run(const Arguments& arguments) {
   catch_interrupts();
   infer::Result result;
   try {
-    result = study::run_inference(file, arguments.out);
+    result = study::run_inference(file, arguments.out, arguments.same_model);
   } catch (const Interrupted&) {
     throw Error("interrupted; the finished solves are kept, and the same command goes on from them");
   }
@@ -69,6 +73,8 @@ void add_infer(Command program) {
   command.required("problem", arguments->problem, "The problem file");
   command.required("--out", arguments->out, "The folder for the results and the log of solves");
   command.optional("--seed", arguments->seed, "Fixes every random number (default 0)");
+  command.flag("--same-model", arguments->same_model,
+               "Keep the logged solves although the model's command or files have changed");
   command.on_run([arguments] { return run(*arguments); });
 }
 

@@ -75,7 +75,9 @@ void Settings::allow_only(const std::vector<std::string_view>& known) const {
     if (std::ranges::find(known, key) != known.end()) continue;
     const auto nearest = std::ranges::min(
         known, {}, [typed = lower_case(key)](std::string_view name) { return edit_distance(typed, name); });
-    throw InputError("{}: unknown key \"{}\"; the nearest known key is \"{}\"", where(key), key, nearest);
+    const bool is_far = 2 * edit_distance(lower_case(key), nearest) > nearest.size();
+    throw InputError("{}: unknown key \"{}\"; the nearest known key is \"{}\"{}", where(key), key, nearest,
+                     is_far ? fmt::format(", of: {}", fmt::join(known, ", ")) : "");
   }
 }
 

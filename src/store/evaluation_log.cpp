@@ -33,16 +33,26 @@ Vectors decode(std::string_view text) {
 EvaluationLog::EvaluationLog(const std::filesystem::path& file)
     : database_(file, migrations), writer_([this](const std::stop_token& stop) { write_in_batches(stop); }) {}
 
-bool EvaluationLog::has_solves() {
+std::vector<LoggedVersion> EvaluationLog::models() {
   const std::scoped_lock lock(database_mutex_);
-  return database_.prepare("SELECT 1 FROM solves LIMIT 1").step();
+  Statement query = database_.prepare(
+      "SELECT id, identity, (SELECT count(*) FROM solves WHERE model = models.id) FROM models ORDER BY id "
+      "DESC");
+  std::vector<LoggedVersion> result;
+  while (query.step())
+    result.push_back(
+        {query.integer(0), std::string(query.text(1)), static_cast<std::size_t>(query.integer(2))});
+  return result;
 }
 
-std::optional<EvaluationLog::ModelId> EvaluationLog::find_model(std::string_view identity) {
+void EvaluationLog::relabel(ModelId model, std::string_view identity) {
   const std::scoped_lock lock(database_mutex_);
-  Statement query = database_.prepare("SELECT id FROM models WHERE identity = ? ORDER BY id DESC");
-  if (!query.bind({identity}).step()) return std::nullopt;
-  return query.integer(0);
+  database_
+      .prepare(
+          "UPDATE models SET identity = iif(id = ?1, ?2, json_set(identity, '$.superseded', ?1)) "
+          "WHERE id = ?1 OR identity = ?2")
+      .bind({model, identity})
+      .step();
 }
 
 EvaluationLog::ModelId EvaluationLog::add_model(std::string_view identity) {

@@ -18,6 +18,12 @@ struct LoggedSolve {
   double seconds = 0;
 };
 
+struct LoggedVersion {
+  std::int64_t id;
+  std::string identity;
+  std::size_t solves;
+};
+
 /// Every finished solve of a study, on disk. Nothing is ever removed from it. All members are
 /// thread-safe.
 class EvaluationLog {
@@ -26,9 +32,11 @@ class EvaluationLog {
 
   explicit EvaluationLog(const std::filesystem::path& file);
 
-  bool has_solves();
-  /// The model that was last added with this identity.
-  std::optional<ModelId> find_model(std::string_view identity);
+  /// Latest first.
+  std::vector<LoggedVersion> models();
+  /// Gives the model this identity, and makes it the only one that has it.
+  void relabel(ModelId model, std::string_view identity);
+  /// The identity is a JSON object.
   ModelId add_model(std::string_view identity);
   /// Oldest first.
   std::vector<LoggedSolve> solves(ModelId model);

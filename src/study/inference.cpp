@@ -21,7 +21,7 @@ class Watcher final : public ProgressLine {
 
 }  // namespace
 
-infer::Result run_inference(const ProblemFile& file, const std::filesystem::path& folder) {
+infer::Result run_inference(const ProblemFile& file, const std::filesystem::path& folder, bool same_model) {
   const TimePoint began = Clock::now();
   if (std::error_code error; !std::filesystem::create_directories(folder, error) && error) {
     throw InputError("cannot make the folder {}: {}", folder.string(), error.message());
@@ -34,13 +34,14 @@ infer::Result run_inference(const ProblemFile& file, const std::filesystem::path
   {
     const LoggedProblem logged = [&] {
       ProgressLine line;
-      return resume_from(log, file, models->problem(), line);
+      return resume_from(log, file, models->problem(), same_model, line);
     }();
     for (const std::string& note : logged.notes) print_note(note);
     Watcher watcher(timeline);
     result = infer::sample(logged.problem, file.sampler, watcher);
   }
   models.reset();
+  if (timeline.reused() > 0) print_note(fmt::format("{} solves came from the log.", timeline.reused()));
 
   const Findings findings{file, result, timeline, seconds(Clock::now() - began)};
   write_file(folder / "draws.csv", draws_csv(findings));

@@ -55,6 +55,11 @@ infer::Surrogate read_surrogate(const Settings& level, const std::vector<Setting
     if (level.has(key))
       level.fail(key, "a surrogate level has no model of its own; put this on the level that it learns from");
   }
+  if (&level == &levels.back()) {
+    level.fail("surrogate",
+               "the last level defines the answer and cannot be a surrogate; add a [[level]] after it, which "
+               "may be empty");
+  }
   const Settings table = level.table("surrogate");
   table.allow_only({"of", "points"});
   infer::Surrogate surrogate{.of = table.count("of", 0, levels.size() - 1)};
@@ -113,9 +118,6 @@ void read_levels(const Settings& root, ProblemFile& file) {
     level.subchain = optional_count(table, "subchain", 1, 1'000'000);
   }
   const Settings& finest = tables.back();
-  if (finest.has("surrogate"))
-    finest.fail("surrogate",
-                "the last level defines the answer and cannot be a surrogate; list the coarsest first");
   if (finest.has("subchain"))
     finest.fail("subchain", "the last level runs no subchains; set this on the coarser level that does");
 }

@@ -30,10 +30,10 @@ std::string ProgressLine::describe(const infer::Progress& progress) const {
     const double left = seconds(Clock::now() - measured_since_) / done * (progress.total - progress.done);
     line += fmt::format(", {} left", format_duration(std::max(left, 1.0)));
   }
-  line += fmt::format(" | solves {}", fmt::join(solves, "/"));
-  if (progress.levels.back().steps > 0) line += fmt::format(" | accepted {}", fmt::join(acceptance, "/"));
   if (std::isfinite(progress.ess))
     line += fmt::format(" | ESS {:.0f} | R-hat {:.3f}", progress.ess, progress.r_hat);
+  line += fmt::format(" | solves {}", fmt::join(solves, ", "));
+  if (progress.levels.back().steps > 0) line += fmt::format(" | accepted {}", fmt::join(acceptance, ", "));
   return line;
 }
 

@@ -13,9 +13,10 @@ struct LoggedProblem {
   std::vector<std::string> notes;  ///< Which levels start afresh, and why.
 };
 
-/// Offers each level the logged solves of the same model. A model can change unseen, through a file
-/// that its command does not name, so unless it has a fingerprint, one logged point is solved again.
+/// Offers each level the logged solves of the same model; with `same_model`, also if its command or
+/// files have changed. A model can change unseen, too, so unless it has a fingerprint, a few logged
+/// points are solved again.
 LoggedProblem resume_from(store::EvaluationLog& log, const ProblemFile& file, const infer::Problem& problem,
-                          infer::Observer& observer);
+                          bool same_model, infer::Observer& observer);
 
 }  // namespace shoal::study

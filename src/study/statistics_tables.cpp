@@ -92,6 +92,9 @@ std::pair<std::vector<std::string>, infer::Prior> read_parameters(const Settings
   std::vector<Distribution> distributions;
   for (const std::string& name : table.keys()) {
     check_name(table, name);
+    if (!table.value(name).is_object())
+      table.fail(name,
+                 "needs a prior, such as { uniform = [0, 1] }; a fixed value belongs in the model's config");
     const Settings entry = table.table(name);
     entry.allow_only({"uniform", "normal", "lognormal", "half_normal", "half_cauchy", "bounds", "size"});
     const std::size_t size = entry.has("size") ? entry.count("size", 1, max_parameters) : 1;

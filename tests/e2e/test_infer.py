@@ -147,17 +147,17 @@ def test_a_stopped_study_leaves_no_process_and_resumes_to_the_same_draws(study, 
     assert study.draws() == study.draws("unbroken")
 
 
-def test_more_draws_cost_only_the_new_solves_and_one_check_per_level(study):
+def test_more_draws_cost_only_the_new_solves_and_a_few_checks(study):
     study.infer(RIDGE + "[sampler]\ndraws = 20", status=3)
     before = len(study.solves())
     study.infer(RIDGE + "[sampler]\ndraws = 30", status=3)
     assert study.summary()["reused_solves"] == before
-    assert len(study.solves()) - before <= 4 * 10 + 2
+    assert len(study.solves()) - before <= 4 * 10 + 2 * 6
 
 
 @pytest.mark.parametrize("file, text, cause", [
     ("offset", "0.5", "Level 2 starts afresh: it now gives other"),
-    ("ridge_server.py", "\n", "Level 1 starts afresh: the log is of"),
+    ("ridge_server.py", "\n", "Level 1 starts afresh: ridge_server.py has changed"),
 ])
 def test_solves_of_a_changed_model_are_not_reused(study, file, text, cause):
     short = RIDGE + "[sampler]\ndraws = 10"
@@ -167,6 +167,16 @@ def test_solves_of_a_changed_model_are_not_reused(study, file, text, cause):
     assert cause in study.infer(short, status=3).stderr
     study.infer(short, out="fresh", status=3)
     assert study.draws() == study.draws("fresh")
+
+
+def test_the_user_may_vouch_for_an_edited_model(study):
+    short = RIDGE + "[sampler]\ndraws = 10"
+    study.infer(short, status=3)
+    before = len(study.solves())
+    with (study.folder / "ridge_server.py").open("a") as changed:
+        changed.write("# A comment.\n")
+    for flags in (["--same-model"], []):
+        assert f"{before} solves came from the log" in study.infer(short, *flags, status=3).stderr
 
 
 def test_a_killed_server_changes_no_draw(study):

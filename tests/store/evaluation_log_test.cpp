@@ -18,14 +18,14 @@ TEST(EvaluationLog, KeepsEveryBitOfItsSolvesWhenReopened) {
   const std::uint64_t seed = std::numeric_limits<std::uint64_t>::max();
   {
     EvaluationLog log(folder.path() / "log");
-    EXPECT_FALSE(log.has_solves());
+
     const auto model = log.add_model("it's");
     for (int i = 0; i < 1000; ++i)
       log.append(model, {inputs, seed, {{std::nan(""), -INFINITY, i / 3.0}}, 2.5});
     log.append(log.add_model("another"), {});
   }
   EvaluationLog log(folder.path() / "log");
-  const std::vector<LoggedSolve> solves = log.solves(log.find_model("it's").value());
+  const std::vector<LoggedSolve> solves = log.solves(log.models().back().id);
   ASSERT_EQ(solves.size(), 1000);
   EXPECT_EQ(solves[7].inputs, inputs);
   EXPECT_EQ(solves[7].seed, seed);
@@ -33,13 +33,17 @@ TEST(EvaluationLog, KeepsEveryBitOfItsSolvesWhenReopened) {
   EXPECT_EQ(solves[7].seconds, 2.5);
 }
 
-TEST(EvaluationLog, FindsTheLatestModelOfAnIdentity) {
+TEST(EvaluationLog, ARelabelledModelAloneHasItsIdentity) {
   const testing::TemporaryFolder folder;
   EvaluationLog log(folder.path() / "log");
-  EXPECT_FALSE(log.find_model("model"));
-  log.add_model("model");
-  const auto latest = log.add_model("model");
-  EXPECT_EQ(log.find_model("model"), latest);
+  const auto first = log.add_model(R"({"v":1})");
+  log.append(first, {});
+  log.add_model(R"({"v":2})");
+  log.flush();
+  log.relabel(first, R"({"v":2})");
+  EXPECT_NE(log.models()[0].identity, R"({"v":2})");
+  EXPECT_EQ(log.models()[1].identity, R"({"v":2})");
+  EXPECT_EQ(log.models()[1].solves, 1);
 }
 
 TEST(EvaluationLog, HasOneOwnerAtATime) {

@@ -93,11 +93,16 @@ TEST_F(Problem, EachMistakeIsNamedWithItsLine) {
 
 TEST_F(Problem, AModelsIdentityFollowsTheFilesThatItReadsButNotThoseItWrites) {
   const ProblemFile file =
-      read(parameters + data + "[model]\nserve = \"sh run --mesh='my mesh' > log 2>&1\"");
+      read(parameters + data + "[model]\nserve = \"sh run.py --log=run.log --mesh='my mesh' > log 2>&1\"");
   std::string identity = model_identity(file, 0);
-  for (const auto& [name, matters] :
-       {std::pair{"run", true}, {"my mesh", true}, {"log", false}, {"other", false}}) {
-    folder.write(name, "changed");
+  for (const auto& [name, matters] : {std::pair{"run.py", true},
+                                      {"physics.py", true},
+                                      {"plot.py", false},
+                                      {"run.log", false},
+                                      {"my mesh", true},
+                                      {"log", false},
+                                      {"other", false}}) {
+    folder.write(name, "import physics");
     const std::string before = std::exchange(identity, model_identity(file, 0));
     EXPECT_EQ(identity != before, matters) << name;
   }

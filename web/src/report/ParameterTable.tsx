@@ -1,6 +1,14 @@
 import { formatSignificant } from "../plot/format";
 import { Section, Table } from "./layout";
-import { essFails, formatEss, formatEstimate, formatRHat, type Parameter, rHatFails } from "./parameters";
+import {
+  essFails,
+  formatEss,
+  formatEstimate,
+  formatQuantile,
+  formatRHat,
+  type Parameter,
+  rHatFails,
+} from "./parameters";
 
 const COLUMNS = ["Mean", "sd", "2.5%", "Median", "97.5%", "MCSE", "Bulk ESS", "Tail ESS", "R-hat"];
 
@@ -26,8 +34,10 @@ export function ParameterTable({ parameters }: { parameters: readonly Parameter[
               <th class="text" scope="row">
                 {parameter.name}
               </th>
-              {[parameter.mean, parameter.sd, ...parameter.quantiles].map((value, column) => (
-                <td key={column}>{formatEstimate(parameter, value)}</td>
+              <td>{formatEstimate(parameter, parameter.mean)}</td>
+              <td>{formatEstimate(parameter, parameter.sd)}</td>
+              {parameter.quantiles.map((value, column) => (
+                <td key={column}>{formatQuantile(parameter, value)}</td>
               ))}
               <td>{formatSignificant(parameter.mcse, 2)}</td>
               <Diagnostic text={formatEss(parameter.ess_bulk)} fails={essFails(parameter)} />

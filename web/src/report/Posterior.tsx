@@ -1,6 +1,5 @@
 import { useMemo } from "preact/hooks";
 
-import type { Statistic } from "../data";
 import { POSTERIOR_COLOUR } from "../plot/colours";
 import { counted, formatCount, formatPair } from "../plot/format";
 import { HistogramPlot } from "../plot/HistogramPlot";
@@ -8,7 +7,7 @@ import { JointPlot, jointSample } from "../plot/JointPlot";
 import { Legend, type LegendEntry } from "../plot/Legend";
 import type { Interval } from "../stats/sample";
 import { Panel, Section } from "./layout";
-import { axisDomain, formatEstimate, type Parameter } from "./parameters";
+import { axisDomain, formatEstimate, formatQuantile, type Parameter } from "./parameters";
 import "./posterior.css";
 
 const colour = POSTERIOR_COLOUR;
@@ -18,9 +17,14 @@ const MARGINAL_ENTRIES: LegendEntry[] = [
   MEAN_ENTRY,
 ];
 
-const estimatePair = (parameter: Parameter, first: Statistic, link: string, second: Statistic) =>
-  formatPair(formatEstimate(parameter, first), link, formatEstimate(parameter, second));
-const meanAndSd = (parameter: Parameter) => estimatePair(parameter, parameter.mean, "±", parameter.sd);
+const meanAndSd = (parameter: Parameter) =>
+  formatPair(formatEstimate(parameter, parameter.mean), "±", formatEstimate(parameter, parameter.sd));
+const credibleInterval = (parameter: Parameter) =>
+  formatPair(
+    formatQuantile(parameter, parameter.quantiles[0]),
+    "to",
+    formatQuantile(parameter, parameter.quantiles[2]),
+  );
 
 function Marginal({ parameter, large }: { parameter: Parameter; large?: boolean }) {
   const { name, draws, quantiles } = parameter;
@@ -42,7 +46,7 @@ function Key({ shown, entries }: { shown: readonly Parameter[]; entries: readonl
           <div key={place}>
             <dt>{parameter.name}</dt>
             <dd class="estimate">{meanAndSd(parameter)}</dd>
-            <dd>95%: {estimatePair(parameter, parameter.quantiles[0], "to", parameter.quantiles[2])}</dd>
+            <dd>95%: {credibleInterval(parameter)}</dd>
           </div>
         ))}
       </dl>

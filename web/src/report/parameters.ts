@@ -43,6 +43,15 @@ export function formatEstimate(parameter: ParameterSummary, value: Statistic, sd
   return formatToError(value, Math.min(error, sd), magnitude);
 }
 
+/** A heavy tail inflates the sd, so a quantile is rounded by the spread on the median's shorter side. */
+export function formatQuantile(parameter: ParameterSummary, value: Statistic): string {
+  const [low, median, high] = parameter.quantiles;
+  if (low === null || median === null || high === null || parameter.sd === null)
+    return formatEstimate(parameter, value);
+  const nearerTail = Math.min(median - low, high - median);
+  return formatEstimate(parameter, value, nearerTail > 0 ? Math.min(parameter.sd, nearerTail) : parameter.sd);
+}
+
 export const axisDomain = (values: readonly number[]): Interval => padded(bulkRange(values), 0.07);
 
 /** Holds the bulk of every sample. It leaves out more of the tails, since the plots that share it are small. */
