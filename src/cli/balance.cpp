@@ -86,7 +86,8 @@ ExitStatus run(const Arguments& given) {
 void add_balance(Command program) {
   const Command command = program.subcommand("balance", "Offer many UM-Bridge servers as one");
   const auto given = std::make_shared<Arguments>();
-  command.optional("--servers", given->servers, "How many to start (default: as many as fill the cores)");
+  command.optional("--servers", given->servers,
+                   "How many to start (default: enough to fill the cores here; elsewhere 1)");
   command.optional("--min-servers", given->min_servers, "Release idle servers down to this number");
   command.optional("--max-servers", given->max_servers, "Start more while requests wait, up to this number");
   command.optional("--idle-timeout", given->idle_timeout,

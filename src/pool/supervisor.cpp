@@ -57,7 +57,7 @@ void Supervisor::launch() {
   launch_.reset();
   const auto on_address = [this](http::Url url) {
     url_ = std::move(url);
-    began_ = Clock::now();
+
     await_answer(launcher_.start_timeout);
   };
   try {
@@ -65,14 +65,28 @@ void Supervisor::launch() {
         launcher_.launch({.on_address = on_address,
                           .on_end = [this](const std::string& ending) { fail(ending); },
                           .on_refusal = [this](const std::string& words) { go_down(words, true); },
-                          .on_expiring = [this](TimePoint end) { expiry_ = end; },
+                          .on_expiring = [this](TimePoint end) { on_expiring(end); },
                           .on_usage = [this](double cpu, std::size_t bytes) { record_usage(cpu, bytes); }});
   } catch (const Error& error) {
     fail(fmt::format("could not be launched: {}", error.what()));
   }
 }
 
+void Supervisor::on_expiring(TimePoint end) {
+  if (!expiry_) began_ = Clock::now();
+  expiry_ = end;
+}
+
+void Supervisor::remind_unless_answered(const std::string& awaited) {
+  if (!failure_.empty()) return;
+  reminder_.after(10s, [=, this] {
+    events_.notify(fmt::format("waiting for {} to {}{}", name(), awaited, last_words(5)));
+  });
+}
+
 void Supervisor::record_usage(double cpu_seconds, std::size_t resident_bytes) {
+  // A job script runs, and so is measured, before it gives an address.
+  if (!usage_ && !up_ && !probe_) remind_unless_answered("write its URL");
   usage_ = Usage{earlier_cpu_seconds_ + cpu_seconds, resident_bytes,
                  std::max(resident_bytes, usage_ ? usage_->peak_resident_bytes : 0)};
   events_.on_usage();
@@ -101,10 +115,7 @@ void Supervisor::await_answer(std::optional<std::chrono::seconds> start_timeout)
           : "";
   deadline_.after(limit,
                   [=, this] { fail(fmt::format("did not answer within {} s{}", limit.count(), place)); });
-  if (failure_.empty()) {
-    reminder_.after(10s,
-                    [=, this] { events_.notify(fmt::format("waiting for {} to answer{}", name(), place)); });
-  }
+  remind_unless_answered("answer" + place);
   probe_.emplace(loop_, url_);
   probe();
 }
@@ -136,7 +147,8 @@ void Supervisor::on_probe(const http::Answer& answer) {
   next_step_.after(std::clamp<Clock::duration>(waited / 8, 2ms, 250ms), [this] { probe(); });
 }
 
-void Supervisor::go_down(const std::string& what, bool refused) {
+void Supervisor::go_down(std::string what, bool refused) {
+  if (expiry_ && Clock::now() >= *expiry_ - 2s) what += ", at its time limit";
   refused_ = refused;
   expiry_.reset();
   if (usage_) {

@@ -56,7 +56,7 @@ class Supervisor {
   const Offer& offer() const { return offer_; }
   const std::optional<Usage>& usage() const { return usage_; }
   std::string place() const { return launch_ ? launch_->place() : ""; }
-  /// When it was told its address, and when its allocation ends, if that is known.
+  /// When its allocation ends, if that is known, and since when it has been.
   TimePoint began() const { return began_; }
   std::optional<TimePoint> expiry() const { return expiry_; }
   const http::Url& url() const { return url_; }
@@ -70,7 +70,9 @@ class Supervisor {
   void await_answer(std::optional<std::chrono::seconds> start_timeout);
   void probe();
   void on_probe(const http::Answer& answer);
-  void go_down(const std::string& what, bool refused);
+  void on_expiring(TimePoint end);
+  void remind_unless_answered(const std::string& awaited);
+  void go_down(std::string what, bool refused);
   void record_usage(double cpu_seconds, std::size_t resident_bytes);
 
   http::Loop& loop_;

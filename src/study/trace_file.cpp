@@ -34,12 +34,18 @@ class Numbering {
   std::map<std::string, std::uint32_t> numbers_;
 };
 
+void see(TraceFile::Server& server, double time) {
+  server.first_seen = std::min(server.first_seen, time);
+  server.last_seen = std::max(server.last_seen, time);
+}
+
 struct Run {
   void add(const Json& line) {
     if (line.find("arrival")) return add_request(line);
     const double cpu_seconds = line.at("cpu_seconds").number();
     const double resident_bytes = line.at("resident_bytes").number();
     TraceFile::Server& server = trace.servers[server_in(line, 0)];
+    see(server, time_in(line, "time"));
     server.cpu_seconds = cpu_seconds;
     server.peak_resident_bytes = std::max(server.peak_resident_bytes.value_or(0), resident_bytes);
   }
@@ -55,7 +61,10 @@ struct Run {
                               server_in(line, line.at("slot").integer()),
                               clients.of(line.at("client").string(), trace.clients),
                               kinds.of(kind, trace.kinds)});
-    trace.servers[trace.requests.back().server].points += lost ? 0 : points;
+    TraceFile::Server& server = trace.servers[trace.requests.back().server];
+    see(server, trace.requests.back().start);
+    see(server, trace.requests.back().end);
+    server.points += lost ? 0 : points;
     trace.lost += lost ? 1 : 0;
   }
 

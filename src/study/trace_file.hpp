@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <limits>
 
 #include "core/json.hpp"
 
@@ -21,6 +22,9 @@ struct TraceFile {
     std::string name;
     std::size_t points = 0;
     std::optional<double> cpu_seconds;
+    /// The first and the last time that the trace mentions it.
+    double first_seen = std::numeric_limits<double>::infinity();
+    double last_seen = 0;
     std::optional<double> peak_resident_bytes;
   };
 

@@ -1,6 +1,6 @@
 #include "study/trace_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -55,21 +55,23 @@ Json trace_summary(const TraceFile& trace) {
   }
   const double period = trace.requests.empty() ? 0 : end - trace.requests.front().start;
   std::size_t points = 0;
-  for (const TraceFile::Server& server : trace.servers) points += server.points;
-  return Json::Object{
-      {"began", trace.began},
-      {"requests", trace.requests.size()},
-      {"points", points},
-      {"lost", trace.lost},
-      {"servers", trace.servers.size()},
-      {"clients", trace.clients.size()},
-      {"period_seconds", period},
-      {"utilisation",
-       period > 0 ? std::reduce(solves.begin(), solves.end()) / period / trace.servers.size() : 0.0},
-      {"waits", statistics(std::move(waits))},
-      {"solves", statistics(std::move(solves))},
-      {"idle_gaps", statistics(std::move(gaps))},
-      {"idle_gaps_with_queue", statistics(std::move(gaps_with_queue))}};
+  double held = 0;  // Servers come and go, so each counts only while it was there.
+  for (const TraceFile::Server& server : trace.servers) {
+    points += server.points;
+    held += std::max(0.0, std::min(server.last_seen, end) - std::max(server.first_seen, end - period));
+  }
+  return Json::Object{{"began", trace.began},
+                      {"requests", trace.requests.size()},
+                      {"points", points},
+                      {"lost", trace.lost},
+                      {"servers", trace.servers.size()},
+                      {"clients", trace.clients.size()},
+                      {"period_seconds", period},
+                      {"utilisation", held > 0 ? std::reduce(solves.begin(), solves.end()) / held : 0.0},
+                      {"waits", statistics(std::move(waits))},
+                      {"solves", statistics(std::move(solves))},
+                      {"idle_gaps", statistics(std::move(gaps))},
+                      {"idle_gaps_with_queue", statistics(std::move(gaps_with_queue))}};
 }
 
 std::string trace_text(const TraceFile& trace) {

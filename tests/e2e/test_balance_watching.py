@@ -88,7 +88,7 @@ def test_idle_gaps_are_those_of_the_last_run_even_if_its_file_was_cut_short(shoa
     summary = json.loads(shoal("trace", "trace", "--json").stdout)
     assert summary["idle_gaps_with_queue"]["longest"] == pytest.approx(0.001)
     assert (summary["idle_gaps"]["count"], summary["idle_gaps"]["longest"]) == (2, 5)
-    assert summary["utilisation"] == pytest.approx(12.999 / 20)
+    assert summary["utilisation"] == pytest.approx(12.999 / (8 + 10))
     assert re.search(r"while a request waited +1 +1(\.0 m|000 µ)s", shoal("trace", "trace").stdout)
 
 

@@ -52,6 +52,17 @@ def test_a_job_script_runs_unchanged_and_again_when_its_model_has_crashed(testbe
 
 
 @pytest.mark.system
+def test_a_script_that_is_slow_to_report_is_named_and_not_replaced(testbed, start_on, tmp_path):
+    write_script(tmp_path)
+    script = tmp_path / "slurm_scripts/job.sh"
+    slow = "#SBATCH --time=5\nmkdir first || sleep 600\nPORT=$(("
+    script.write_text(script.read_text().replace("PORT=$((", slow))
+    pool = start_on(testbed.login, LOAD_BALANCER, "--port=0", "--num-server=2")
+    wait_for(lambda: "to write its URL" in pool.log.read_text(), 60)
+    assert len(testbed.jobs()) == 2 and "time limit" not in pool.log.read_text()
+
+
+@pytest.mark.system
 def test_jobs_per_request_become_a_pool_per_script_that_follows_the_queue(testbed, start_on, tmp_path):
     for name in ("job.sh", "job_double.sh"):
         write_script(tmp_path, name, job="$SLURM_JOB_ID")
