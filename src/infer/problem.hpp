@@ -43,6 +43,12 @@ struct Problem {
   std::vector<Level> levels;  ///< Coarsest first. Only the last defines the posterior.
 
   std::size_t finest() const { return levels.size() - 1; }
+  /// How many of the parameters a level's model takes.
+  std::size_t inputs(std::size_t /*level*/) const { return prior.size(); }
+  /// Those parameters, out of a point that has all of them.
+  Vector inputs_at(std::size_t /*level*/, Vector x) const { return x; }
+  /// What the noise's standard deviations are multiplied by at this point.
+  double noise_scale_at(const Vector& /*x*/) const { return 1; }
   /// The likelihood of a level as the user stated it, before any learned correction.
   Likelihood likelihood_on(std::size_t level) const {
     return likelihood.widened(levels[level].variance_scale.value_or(1));

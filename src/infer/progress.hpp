@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <span>
 #include <string>
 
 #include "core/evaluator.hpp"
@@ -9,6 +10,8 @@ namespace shoal::infer {
 
 struct LevelTally {
   std::size_t evaluations = 0;  ///< Every solve, in any phase.
+  std::size_t unused = 0;       ///< Of those, made ahead on a path that no chain took.
+  std::size_t gradients = 0;    ///< Requests for a derivative, which are no evaluations.
   std::size_t failures = 0;     ///< Errors, and outputs that are not finite.
   std::string last_failure;
   double seconds = 0;     ///< The solves' total time; on a cheap level, estimated from a sample.
@@ -31,12 +34,25 @@ struct Progress {
   double r_hat = std::numeric_limits<double>::quiet_NaN();
 };
 
+/// A state of one level after warm-up. The spans last only as long as the call that is given them.
+struct Draw {
+  std::size_t level;
+  std::size_t chain;
+  std::span<const double> parameters;  ///< All of the problem's; NaN for those that this level lacks.
+  double log_density;                  ///< Of this level, as corrected, up to a constant.
+  std::span<const double> outputs;     ///< As corrected. Empty where a coarser level failed.
+  bool moved;
+};
+
 /// Watches a study. It is called on the thread that runs the study.
 class Observer {
  public:
   virtual ~Observer() = default;
 
   virtual void on_solve(std::size_t /*level*/, const Outcome& /*outcome*/) {}
+  /// The draws of one chain and level come in order, but chains interleave as their solves finish. In
+  /// the end all chains have equally many on a level. A surrogate's are thinned; a skipped level has none.
+  virtual void on_draw(const Draw& /*draw*/) {}
   /// At the start of each phase, and about ten times a second.
   virtual void on_progress(const Progress& /*progress*/) {}
 };

@@ -13,11 +13,26 @@ struct LevelResult {
   Vectors states;
 };
 
+struct Estimate {
+  double mean;
+  double mcse;
+};
+
+/// Two estimates of one posterior mean. With a single level they differ only by chance.
+struct Estimates {
+  Estimate plain;       ///< The mean over the draws.
+  Estimate multilevel;  ///< It also uses the coarser levels' states, and the rejected proposals.
+};
+
 struct Result {
   bool converged = false;
   std::vector<std::string> notes;  ///< Sentences for the user.
   std::vector<Vectors> draws;      ///< By parameter, chain and draw.
   std::vector<Diagnostics> parameters;
+  std::vector<Estimates> parameter_means;
+  std::vector<Estimates> output_means;  ///< Of the finest model.
+  std::string proposal;                 ///< What ran, in the problem file's words.
+  std::string correction;
   std::vector<LevelResult> levels;
   Vectors outputs;  ///< Of the finest model, at each of its level's `states`.
 
