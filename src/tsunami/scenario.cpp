@@ -14,6 +14,8 @@ using hyperbolic::Boundary;
 
 constexpr std::size_t max_cells_per_side = 16384;
 constexpr double max_cells = 1 << 26;
+constexpr std::size_t max_degree = 7;
+constexpr int usual_degree = 4;
 constexpr std::size_t max_gauges = 1000;
 constexpr std::size_t max_levels = 32;
 constexpr double max_coordinate = 14e6;  // So that even a corner stays short of the antipode.
@@ -135,13 +137,18 @@ std::array<int, 2> read_cells(const Settings& table) {
 
 Level read_level(const Settings& table) {
   table.allow_only({"scheme", "cells", "precision", "degree"});
-  if (table.has("scheme") && table.choice("scheme", {"fv", "ader-dg"}) == "ader-dg") {
-    table.fail("scheme", R"("ader-dg" is not available in this version; use "fv")");
-  }
-  if (table.has("degree")) table.fail("degree", R"(the scheme "fv" has no degree)");
   Level level{.cells = read_cells(table)};
-  if (static_cast<double>(level.cells[0]) * level.cells[1] > max_cells) {
-    table.fail("cells", fmt::format("a level may have at most {} cells in all", max_cells));
+  if (table.has("scheme") && table.choice("scheme", {"fv", "ader-dg"}) == "ader-dg") {
+    level.scheme = Scheme::ader_dg;
+    level.degree =
+        table.has("degree") ? static_cast<int>(table.count("degree", 1, max_degree)) : usual_degree;
+  } else if (table.has("degree")) {
+    table.fail("degree", R"(the scheme "fv" has no degree)");
+  }
+  if (static_cast<double>(level.cells[0]) * level.cells[1] * level.subcells() * level.subcells() >
+      max_cells) {
+    table.fail("cells", fmt::format("a level may have at most {} {} in all", max_cells,
+                                    level.degree > 0 ? "subcells" : "cells"));
   }
   if (table.has("precision") && table.choice("precision", {"float", "double"}) == "double") {
     level.precision = Precision::float64;

@@ -38,9 +38,16 @@ struct Gauge {
 
 enum class Precision { float32, float64 };
 
+enum class Scheme { finite_volume, ader_dg };
+
 struct Level {
   std::array<int, 2> cells;
   Precision precision = Precision::float32;
+  Scheme scheme = Scheme::finite_volume;
+  int degree = 0;  ///< Of the polynomials in a cell: from 1 to 7 for ADER-DG, and 0 for finite volumes.
+
+  /// The subcells along each side of a cell. A finite volume is its own subcell.
+  int subcells() const { return 2 * degree + 1; }
 };
 
 /// What a scenario file says. docs/tsunami.md describes each key.

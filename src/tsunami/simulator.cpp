@@ -96,6 +96,28 @@ class Probe {
   double total_weight_ = 0;
 };
 
+template <class T>
+class FiniteVolumeSea : public Sea {
+ public:
+  FiniteVolumeSea(const FiniteVolume<T>& solver, std::array<int, 2> cells) : solver_(solver), cells_(cells) {}
+
+  double time() const override { return solver_.time(); }
+  void read_excess(std::span<float> cells) const override { read(excess, cells); }
+  void read_limited(std::span<std::uint8_t> cells) const override { std::ranges::fill(cells, 0); }
+
+  template <class Value>
+  void read(Field field, std::span<Value> cells) const {
+    auto next = cells.begin();
+    for (int j = 0; j < cells_[1]; ++j) {
+      for (int i = 0; i < cells_[0]; ++i) *next++ = static_cast<Value>(solver_.at(i, j, field));
+    }
+  }
+
+ private:
+  const FiniteVolume<T>& solver_;
+  std::array<int, 2> cells_;
+};
+
 /// The earthquake moves the bed at once, and the water on it keeps its depth.
 std::array<std::vector<double>, 4> initial_state(const Raster& bed_before, const Raster& uplift) {
   std::array<std::vector<double>, 4> fields;
@@ -115,6 +137,9 @@ Simulator::Simulator(Scenario scenario, int threads)
       threads_(threads),
       bathymetry_(Relief::read(scenario_.bathymetry, scenario_.domain.frame, scenario_.domain.box)),
       beds_(scenario_.levels.size()) {
+  if (std::ranges::count(scenario_.levels, Scheme::ader_dg, &Level::scheme) > 0) {
+    throw InputError(R"("ader-dg" is not available in this version; use "fv")");
+  }
   for (const Gauge& gauge : scenario_.gauges) check_gauge(gauge);
   check_duration();
   uplift_ = load_uplift(scenario_, threads);
@@ -170,7 +195,7 @@ const Raster& Simulator::bed_of(std::size_t level) const {
 }
 
 template <class T>
-Outcome Simulator::solve(std::size_t level, Point shift) const {
+Outcome Simulator::solve(std::size_t level, Point shift, Observer* observer) const {
   const Domain& domain = scenario_.domain;
   const Raster& bed_heights = bed_of(level);
   auto [x, y] = centres(level);
@@ -181,6 +206,13 @@ Outcome Simulator::solve(std::size_t level, Point shift) const {
       {scenario_.levels[level].cells, {x.step, y.step}, domain.ends}, shallow_water_kernel<T>(domain.water),
       initial_state(bed_heights, cell_means(*uplift_, x, y)),
       {.threads = threads_, .wake_above = {wake, wake * ocean_wave_speed, wake * ocean_wave_speed}});
+
+  const FiniteVolumeSea<T> sea(solver, scenario_.levels[level].cells);
+  if (observer) {
+    Raster bed_after(bed_heights.x, bed_heights.y);
+    sea.read(bed, std::span(bed_after.values));
+    observer->begin(bed_after);
+  }
 
   std::vector<Probe> probes;
   probes.reserve(scenario_.gauges.size());
@@ -193,6 +225,7 @@ Outcome Simulator::solve(std::size_t level, Point shift) const {
       series[k].push_back(probes[k].surface(solver));
       if (!std::isfinite(series[k].back())) throw Error("the solution blew up at time {:.6g}", solver.time());
     }
+    if (observer) observer->observe(sea);
     if (solver.time() >= domain.end_time) break;
     if (static_cast<double>(solver.steps()) > 2 * max_steps) {
       throw Error("the time step collapsed at time {:.6g}", solver.time());
@@ -204,15 +237,17 @@ Outcome Simulator::solve(std::size_t level, Point shift) const {
   for (const auto& heights : series) {
     outcome.peaks.push_back(find_peak(times, heights, noise_share * largest_uplift_));
   }
+  outcome.times = std::move(times);
+  outcome.series = std::move(series);
   return outcome;
 }
 
-Outcome Simulator::run(std::size_t level, Point shift) const {
+Outcome Simulator::run(std::size_t level, Point shift, Observer* observer) const {
   if (!std::isfinite(shift.x) || !std::isfinite(shift.y)) {
     throw InputError("the shift must be finite, not ({}, {})", shift.x, shift.y);
   }
-  return scenario_.levels[level].precision == Precision::float32 ? solve<float>(level, shift)
-                                                                 : solve<double>(level, shift);
+  return scenario_.levels[level].precision == Precision::float32 ? solve<float>(level, shift, observer)
+                                                                 : solve<double>(level, shift, observer);
 }
 
 }  // namespace shoal::tsunami

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "tsunami/observer.hpp"
 #include "tsunami/peak.hpp"
 #include "tsunami/scenario.hpp"
 
@@ -13,6 +14,8 @@ namespace shoal::tsunami {
 struct Outcome {
   std::vector<Peak> peaks;  ///< One for each gauge.
   long steps;
+  std::vector<double> times;                ///< 0, and the end of each step.
+  std::vector<std::vector<double>> series;  ///< For each gauge, the surface at those times.
 };
 
 /// A scenario with its data loaded, ready to be run for any shift of the source, from any thread.
@@ -23,7 +26,7 @@ class Simulator {
 
   const Scenario& scenario() const { return scenario_; }
 
-  Outcome run(std::size_t level, Point shift) const;
+  Outcome run(std::size_t level, Point shift, Observer* observer = nullptr) const;
 
   /// The mean height of the bed in each of a level's cells, before the earthquake.
   const Raster& bed_of(std::size_t level) const;
@@ -38,7 +41,7 @@ class Simulator {
   void check_gauge(const Gauge& gauge) const;
   void check_duration() const;
   template <class T>
-  Outcome solve(std::size_t level, Point shift) const;
+  Outcome solve(std::size_t level, Point shift, Observer* observer) const;
 
   Scenario scenario_;
   int threads_;
