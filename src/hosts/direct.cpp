@@ -23,8 +23,10 @@ class Direct final : public Scheduler {
   std::size_t most_tasks() const override { return 1000; }
 
   void check(const std::vector<std::string>& options) const override {
-    if (!options.empty()) throw InputError("options for sbatch need the scheduler slurm");
+    if (!options.empty()) throw InputError("options for a scheduler need one, such as slurm");
   }
+
+  std::vector<HostParameter> parameters() const override { return {}; }
 
   std::string job_file(const Submission& submission) const override {
     const std::string folder = submission.log_folder.empty() ? "." : submission.log_folder;
@@ -49,6 +51,7 @@ done)sh",
   }
 
   bool is_silence(std::string_view /*complaint*/) const override { return false; }
+  std::string find_script(const std::string& /*name*/) const override { return "true"; }
 
   std::string poll_script(const std::vector<JobId>& jobs) const override {
     return fmt::format(R"sh({}for job in {}; do if lives "$job"; then echo "$job"; fi; done)sh", identify,

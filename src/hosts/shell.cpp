@@ -10,6 +10,7 @@
 #include <random>
 
 #include "core/embedded_file.hpp"
+#include "hosts/base64.hpp"
 #include "hosts/script.hpp"
 
 namespace shoal::embedded {
@@ -20,14 +21,23 @@ namespace shoal::hosts {
 namespace {
 
 constexpr std::size_t kept_error_bytes = 4096;
+constexpr std::size_t most_feed_letters = 1 << 18;
+/// A shell that takes no input for so long is given up.
+constexpr timeval sending_patience{.tv_sec = 300, .tv_usec = 0};
 
 // A killed program cannot say farewell, so a process between it and the shell does, on seeing its input end.
-// A broken connection carries no farewell, and that is how the far side tells the two apart.
+// A broken connection carries no farewell, and that is how the far side tells the two apart. Only
+// whole commands are passed on, each `feed` with its letters.
 constexpr const char* messenger = R"sh(exec "$@" < <(
   trap '' HUP INT QUIT TERM
   exec 2>/dev/null
   unset TMOUT
-  while IFS= read -r line; do printf '%s\n' "$line" || exit; done
+  LC_ALL=C
+  while IFS= read -r line; do
+    letters=
+    if [[ $line == "feed "* ]]; then IFS= read -r -N "${line##* }" letters || break; fi
+    printf '%s\n%s' "$line" "$letters" || exit
+  done
   echo farewell
 ))sh";
 
@@ -66,10 +76,22 @@ std::string Outcome::complaint() const {
   return said.empty() ? fmt::format("exit status {}", status) : std::string(said);
 }
 
-Shell::Shell(const ProcessOptions& bash, Terminal terminal)
+bool send_all(const Descriptor& socket, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t sent = ::send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
+  }
+  return true;
+}
+
+Shell::Shell(const ProcessOptions& bash, Terminal terminal,
+             std::optional<std::chrono::seconds> login_patience)
     : tag_(fmt::format("shoal{:08x}", std::random_device()())),
       child_(start(bash, terminal)),
+      login_patience_(login_patience),
       listener_([this] { listen(); }) {
+  setsockopt(child_.input.get(), SOL_SOCKET, SO_SNDTIMEO, &sending_patience, sizeof sending_patience);
   send(fmt::format("unset SHOAL_MESSENGER; tag={}\n{}", tag_, embedded::host_scripts()[0].content));
 }
 
@@ -81,22 +103,54 @@ Shell::~Shell() {
   std::thread([id = child_.id] { waitpid(id, nullptr, 0); }).detach();
 }
 
-Outcome Shell::run(std::string_view script, std::chrono::seconds patience) {
+Outcome Shell::run(std::string_view script, std::chrono::seconds patience, const Streams& streams) {
   const std::string quoted = word(script);
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return greeted_ || ended_; });
+  await_login(lock);
   const std::size_t number = ++last_call_;
-  const Call& call = calls_[number];
+  Call& call = calls_[number];
+  call.streams = &streams;
   lock.unlock();
-  send(fmt::format("start {} {}\n", number, quoted));
+  send(fmt::format("{} {} {} {}\n", streams.input ? "start_fed" : "start", number,
+                   streams.output ? "as_bytes" : "as_text", quoted));
+  if (streams.input) feed(number, streams);
   lock.lock();
-  changed_.wait_for(lock, patience, [&] { return call.done || ended_; });
+  const auto over = [&] { return call.done || call.failure || ended_; };
+  while (!over() &&
+         changed_.wait_for(lock, patience, [&, seen = call.pieces] { return over() || call.pieces > seen; }))
+    continue;
   Call last = std::move(calls_.extract(number).mapped());
+  if (last.failure) std::rethrow_exception(last.failure);
   if (last.done) return std::move(last.outcome);
   if (!ended_) throw Unreachable("no answer came within {} s", patience.count());
   const std::vector<std::string_view> lines = split(trimmed(own_errors_), '\n');
   const std::string_view said = greeted_ && !lines.empty() ? lines.back() : trimmed(own_errors_);
   throw Unreachable("{}", said.empty() ? "the connection ended" : said);
+}
+
+void Shell::await_login(std::unique_lock<std::mutex>& lock) {
+  const auto settled = [this] { return greeted_ || ended_; };
+  if (!login_patience_) return changed_.wait(lock, settled);
+  if (changed_.wait_for(lock, *login_patience_, settled)) return;
+  own_errors_ += fmt::format("\nthe login did not finish within {} s", login_patience_->count());
+  ended_ = true;
+  changed_.notify_all();
+}
+
+void Shell::feed(std::size_t number, const Streams& streams) {
+  try {
+    for (std::string piece; !ended() && !(piece = streams.input()).empty();) {
+      const std::string text = to_base64(piece);
+      for (std::size_t done = 0; done < text.size(); done += most_feed_letters) {
+        const std::string_view letters = std::string_view(text).substr(done, most_feed_letters);
+        send(fmt::format("feed {} {}\n{}", number, letters.size(), letters));
+      }
+    }
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    calls_.at(number).failure = std::current_exception();
+  }
+  send(fmt::format("end_feed {}\n", number));
 }
 
 void Shell::leave_will(std::string_view script) {
@@ -131,11 +185,9 @@ std::string Shell::own_errors() const {
 
 void Shell::send(std::string_view text) {
   const std::lock_guard lock(sending_);
-  while (!text.empty()) {
-    const ssize_t sent = ::send(child_.input.get(), text.data(), text.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) return;  // The listener sees the end too.
-    text.remove_prefix(std::max<ssize_t>(sent, 0));
-  }
+  // The listener sees any other failure by itself.
+  if (send_all(child_.input, text) || errno != EAGAIN) return;
+  for (const Descriptor* end : {&child_.input, &child_.output}) shutdown(end->get(), SHUT_RDWR);
 }
 
 void Shell::listen() {
@@ -166,11 +218,19 @@ void Shell::on_line(std::string_view line) {
   line.remove_prefix(std::from_chars(line.data(), line.data() + line.size(), number).ptr - line.data());
   const auto found = calls_.find(number);
   if (found == calls_.end() || line.size() < 3) return;
-  auto& [outcome, done] = found->second;
+  auto& [outcome, done, streams, pieces, failure] = found->second;
   const std::string_view text = line.substr(3);
   greeted_ = true;
   if (line[1] == 'o') append_unescaped(outcome.output, text);
   if (line[1] == 'e') append_unescaped(outcome.errors, text);
+  if (line[1] == 'b' && !failure) {
+    ++pieces;
+    try {
+      streams->output(from_base64(text));
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  }
   if (line[1] == 's') {
     std::from_chars(text.data(), text.data() + text.size(), outcome.status);
     done = true;

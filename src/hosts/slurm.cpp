@@ -36,20 +36,6 @@ std::string_view cluster_of(std::string_view job) {
   return job.substr(std::min(job.find(';'), job.size()));
 }
 
-/// [[days-]hours:]minutes:seconds. Nothing for UNLIMITED, NOT_SET and INVALID.
-std::optional<std::chrono::seconds> duration_in(std::string_view text) {
-  long days = 0;
-  if (const std::size_t dash = text.find('-'); dash != text.npos) {
-    days = std::atol(std::string(text).c_str());
-    text.remove_prefix(dash + 1);
-  }
-  if (text.find(':') == text.npos) return std::nullopt;
-  long seconds = 0;
-  for (const std::string_view part : split(text, ':'))
-    seconds = 60 * seconds + std::atol(std::string(part).c_str());
-  return std::chrono::seconds(days * 86'400 + seconds);
-}
-
 /// A state that is not known here counts as waiting, which gives nothing up.
 Phase phase_of(std::string_view state) {
   static const std::set<std::string_view> ended{"BOOT_FAIL", "CANCELLED", "COMPLETED",    "COMPLETING",
@@ -87,6 +73,12 @@ class Slurm final : public Scheduler {
     }
   }
 
+  std::vector<HostParameter> parameters() const override {
+    std::vector<HostParameter> all = usual_parameters("partition", "sbatch");
+    all.insert(all.end() - 1, {"qos", "", "The quality of service", R"(^\S*$)"});
+    return all;
+  }
+
   std::string job_file(const Submission& submission) const override {
     return fmt::format("#!/bin/bash\n#SBATCH --job-name=shoal --no-requeue\n{}{}{}", submission.directives,
                        prologue, submission.script);
@@ -96,7 +88,17 @@ class Slurm final : public Scheduler {
     std::vector<std::string> command{"sbatch", "--parsable"};
     if (!submission.log_folder.empty()) command.push_back("--output=" + output_pattern(submission));
     if (submission.cpus) command.push_back(fmt::format("--cpus-per-task={}", *submission.cpus));
-    command.insert(command.end(), submission.options.begin(), submission.options.end());
+    if (submission.mpi_procs > 1) command.push_back(fmt::format("--ntasks={}", submission.mpi_procs));
+    for (const char* key : {"partition", "account", "qos"}) {
+      const std::string value = value_of(submission.parameters, key);
+      if (!value.empty()) command.push_back(fmt::format("--{}={}", key, value));
+    }
+    if (const auto limit = wall_time(submission.parameters))
+      command.push_back("--time=" + clock_text(*limit));
+    if (const auto size = megabytes_of(submission.parameters))
+      command.push_back(fmt::format("--mem={}M", *size));
+    std::ranges::copy(submission.all_options(), std::back_inserter(command));
+    if (!submission.name.empty()) command.push_back("--job-name=shoal-" + submission.name);
     command.push_back(fmt::format("--array=1-{}", submission.tasks));
     // Sites wrap sbatch in scripts that print more.
     return fmt::format(R"sh({}said=$({} "$1") || {{ echo "$said" >&2; exit 1; }}
@@ -117,6 +119,13 @@ grep -E '^[0-9]+(;[[:alnum:]_.-]+)?$' <<<"$said" || {{ echo "sbatch named no job
     return std::ranges::any_of(
         std::array{"Unable to contact slurm controller", "Socket timed out", "Zero Bytes were"},
         [&](const char* sign) { return complaint.find(sign) != complaint.npos; });
+  }
+
+  std::string find_script(const std::string& name) const override {
+    return fmt::format(R"sh(unset ${{!SQUEUE_@}}
+all=$(squeue --noheader --all --states=all --user="$UID" --name={} --format=%F) || exit
+grep -xEm 1 '[0-9]+' <<<"$all" || [[ -z $all ]])sh",
+                       word("shoal-" + name));
   }
 
   /// By user, because squeue fails if asked about a job that it has forgotten. $SQUEUE_... would hide jobs.

@@ -5,21 +5,13 @@
 #include <vector>
 
 #include "hosts/host_spec.hpp"
+#include "hosts/parameters.hpp"
 
 // What can be known of a host before any job goes there.
 namespace shoal::hosts {
 
 /// "none" first, then "slurm", "pbs", "torque", "gridengine" and "xsub".
 std::span<const std::string_view> scheduler_names();
-
-/// Something that a job tells the scheduler, such as its partition or wall time.
-struct HostParameter {
-  std::string key;
-  std::string default_value;
-  std::string description;
-  std::string format;                ///< A regular expression that a value must match, if not empty.
-  std::vector<std::string> options;  ///< The only values allowed, if not empty.
-};
 
 /// The parameters that the host's scheduler takes. It contacts the host only to ask `xsub -t`, and then
 /// throws Error if it gets no answer.
