@@ -12,6 +12,7 @@ dependencies:
   - eigen
   - nlopt
   - sqlite
+  - libmd
   - libnetcdf
   - tomlplusplus
   - cli11

@@ -4,7 +4,7 @@
 
 declare -A debian_packages=(
   [build]="g++ cmake ninja-build pkg-config libboost1.81-dev rapidjson-dev libhwy-dev libeigen3-dev libnlopt-dev
-    libsqlite3-dev libnetcdf-dev libtomlplusplus-dev libcli11-dev libfmt-dev
+    libsqlite3-dev libmd-dev libnetcdf-dev libtomlplusplus-dev libcli11-dev libfmt-dev
     libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev ca-certificates nodejs npm"
   [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client procps"
   [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 chromium"

@@ -87,6 +87,24 @@ void write_double(Writer& writer, double value, Json::NonFinite non_finite) {
   writer.RawValue(text.data(), text.size(), rapidjson::kNumberType);
 }
 
+template <unsigned extra_flags>
+Json parse_with(std::string_view text) {
+  const auto respelled = respell_non_finite(text);
+  if (respelled) text = *respelled;
+  rapidjson::MemoryStream stream(text.data(), text.size());
+  TreeBuilder builder;
+  constexpr unsigned flags =
+      rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag | extra_flags;
+  const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
+  if (result.Code() == rapidjson::kParseErrorTermination) {
+    throw InputError("JSON is nested more than {} deep", Json::max_depth);
+  }
+  if (result.IsError()) {
+    throw InputError("invalid JSON at byte {}: {}", result.Offset(), GetParseError_En(result.Code()));
+  }
+  return builder.take();
+}
+
 }  // namespace
 
 std::optional<std::string> respell_non_finite(std::string_view json) {
@@ -99,7 +117,10 @@ std::optional<std::string> respell_non_finite(std::string_view json) {
       in_string = !in_string;
     } else if (in_string) {
       i += json[i] == '\\' ? 1 : 0;
-    } else if (const auto rest = json.substr(i); rest.starts_with("nan") || rest.starts_with("-nan")) {
+    } else if (const auto rest = json.substr(i); rest.starts_with("//") || rest.starts_with("/*")) {
+      const std::string_view end = rest[1] == '/' ? "\n" : "*/";
+      i = std::min(json.find(end, i + 2), json.size()) + end.size() - 1;
+    } else if (rest.starts_with("nan") || rest.starts_with("-nan")) {
       result.append(json, copied, i - copied).append("NaN");
       copied = i + (rest.front() == '-' ? 4 : 3);
       i = copied - 1;
@@ -114,19 +135,11 @@ std::optional<std::string> respell_non_finite(std::string_view json) {
 }
 
 Json Json::parse(std::string_view text) {
-  const auto respelled = respell_non_finite(text);
-  if (respelled) text = *respelled;
-  rapidjson::MemoryStream stream(text.data(), text.size());
-  TreeBuilder builder;
-  constexpr unsigned flags = rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag;
-  const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
-  if (result.Code() == rapidjson::kParseErrorTermination) {
-    throw InputError("JSON is nested more than {} deep", max_depth);
-  }
-  if (result.IsError()) {
-    throw InputError("invalid JSON at byte {}: {}", result.Offset(), GetParseError_En(result.Code()));
-  }
-  return builder.take();
+  return parse_with<rapidjson::kParseNoFlags>(text);
+}
+
+Json Json::parse_with_comments(std::string_view text) {
+  return parse_with<rapidjson::kParseCommentsFlag>(text);
 }
 
 template <class Writer>

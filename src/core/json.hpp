@@ -36,12 +36,15 @@ class Json {
 
   /// Also reads NaN and Infinity, and the nan and inf that Python and C print. Throws InputError.
   static Json parse(std::string_view text);
+  /// The same for a file that a person or a simulator wrote, which may hold comments as in C++.
+  static Json parse_with_comments(std::string_view text);
   std::string dump(NonFinite non_finite = NonFinite::as_null) const;
   std::string dump_indented() const;
 
   bool is_null() const { return holds<std::monostate>(); }
   bool is_bool() const { return holds<bool>(); }
   bool is_number() const { return holds<double>() || holds<std::int64_t>(); }
+  bool is_integer() const { return holds<std::int64_t>(); }  ///< 2, but not 2.0.
   bool is_string() const { return holds<std::string>(); }
   bool is_array() const { return holds<Array>(); }
   bool is_object() const { return holds<Object>(); }

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/spelling.hpp"
 #include "core/text.hpp"
 
 namespace shoal {
@@ -22,19 +22,6 @@ struct Settings::Node {
 namespace {
 
 constexpr std::size_t max_file_bytes = 64 << 20;
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
-      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
-    }
-  }
-  return row.back();
-}
 
 Json to_json(const toml::node& node) {
   if (const auto* table = node.as_table()) {
@@ -73,11 +60,7 @@ Settings Settings::load(const std::filesystem::path& file) {
 void Settings::allow_only(const std::vector<std::string_view>& known) const {
   for (const std::string& key : keys()) {
     if (std::ranges::find(known, key) != known.end()) continue;
-    const auto nearest = std::ranges::min(
-        known, {}, [typed = lower_case(key)](std::string_view name) { return edit_distance(typed, name); });
-    const bool is_far = 2 * edit_distance(lower_case(key), nearest) > nearest.size();
-    throw InputError("{}: unknown key \"{}\"; the nearest known key is \"{}\"{}", where(key), key, nearest,
-                     is_far ? fmt::format(", of: {}", fmt::join(known, ", ")) : "");
+    throw InputError("{}: {}", where(key), unknown_name("key", key, known));
   }
 }
 

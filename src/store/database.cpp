@@ -2,6 +2,9 @@
 
 #include <sqlite3.h>
 
+#include <map>
+#include <mutex>
+
 #include "core/error.hpp"
 
 namespace shoal::store {
@@ -17,10 +20,25 @@ void check(sqlite3* database, int code) {
 sqlite3* open(const std::filesystem::path& file) {
   sqlite3* database = nullptr;
   // An absolute path is never taken for a file: URI.
-  const int code = sqlite3_open(std::filesystem::absolute(file).c_str(), &database);
+  // With unix-excl the write-ahead log needs no shared memory, which NFS and Lustre cannot give.
+  const int code =
+      sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &database,
+                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, "unix-excl");
   if (code == SQLITE_OK) return database;
   sqlite3_close(database);
   throw Error("cannot open {}: {}", file.string(), sqlite3_errstr(code));
+}
+
+/// The lock on the file keeps only other processes out.
+std::shared_ptr<void> own_within_process(const std::filesystem::path& file) {
+  static std::mutex mutex;
+  static std::map<std::filesystem::path, std::weak_ptr<void>> owners;
+  const std::scoped_lock lock(mutex);
+  std::weak_ptr<void>& owner = owners[std::filesystem::canonical(file)];
+  if (!owner.expired()) throw Error("{} is in use by another part of this process", file.string());
+  const auto ownership = std::make_shared<char>();
+  owner = ownership;
+  return ownership;
 }
 
 }  // namespace
@@ -38,12 +56,18 @@ Statement& Statement::bind(std::initializer_list<Value> values) {
   for (const Value& value : values) {
     ++place;
     int code = SQLITE_OK;
-    if (const auto* text = std::get_if<std::string_view>(&value)) {
-      code = sqlite3_bind_text64(statement, place, text->data(), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
-    } else if (const auto* real = std::get_if<double>(&value)) {
+    // SQLite takes a null pointer for NULL, and an empty view may hold one.
+    const auto start = [](std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); };
+    if (const auto* text = std::get_if<std::string_view>(&value.held)) {
+      code = sqlite3_bind_text64(statement, place, start(*text), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+    } else if (const auto* blob = std::get_if<Blob>(&value.held)) {
+      code = sqlite3_bind_blob64(statement, place, start(blob->bytes), blob->bytes.size(), SQLITE_TRANSIENT);
+    } else if (const auto* real = std::get_if<double>(&value.held)) {
       code = sqlite3_bind_double(statement, place, *real);
+    } else if (const auto* whole = std::get_if<std::int64_t>(&value.held)) {
+      code = sqlite3_bind_int64(statement, place, *whole);
     } else {
-      code = sqlite3_bind_int64(statement, place, std::get<std::int64_t>(value));
+      code = sqlite3_bind_null(statement, place);
     }
     check(sqlite3_db_handle(statement), code);
   }
@@ -56,6 +80,10 @@ bool Statement::step() {
   return code == SQLITE_ROW;
 }
 
+bool Statement::is_null(int column) const {
+  return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL;
+}
+
 std::int64_t Statement::integer(int column) const {
   return sqlite3_column_int64(statement_.get(), column);
 }
@@ -65,16 +93,20 @@ double Statement::real(int column) const {
 }
 
 std::string_view Statement::text(int column) const {
-  const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_.get(), column));
-  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
+  sqlite3_value* const value = sqlite3_column_value(statement_.get(), column);
+  const auto* bytes = static_cast<const char*>(sqlite3_value_blob(value));
+  return {bytes, static_cast<std::size_t>(sqlite3_value_bytes(value))};
+}
+
+Database::Database(const std::filesystem::path& file) : database_(open(file), sqlite3_close) {
+  sqlite3_busy_timeout(database_.get(), 100);  // Another connection may be starting the log afresh.
+  execute("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216");
 }
 
 Database::Database(const std::filesystem::path& file, std::span<const char* const> migrations)
-    : database_(open(file), sqlite3_close) {
-  // In exclusive mode the write-ahead log needs no shared memory, which NFS and Lustre cannot give.
-  execute(
-      "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; BEGIN "
-      "EXCLUSIVE");
+    : Database(file) {
+  ownership_ = own_within_process(file);
+  execute("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA cache_size = -32768; BEGIN EXCLUSIVE");
   std::int64_t version = 0;
   for (Statement query = prepare("PRAGMA user_version"); query.step();) version = query.integer(0);
   if (version < 0 || version > std::ssize(migrations)) {
@@ -82,11 +114,47 @@ Database::Database(const std::filesystem::path& file, std::span<const char* cons
                      version, migrations.size());
   }
   for (const char* migration : migrations.subspan(version)) execute(migration);
-  execute(fmt::format("PRAGMA user_version = {}; COMMIT", migrations.size()).c_str());
+  // A file that is up to date opens without a write, and so on a full disk.
+  if (version < std::ssize(migrations))
+    execute(fmt::format("PRAGMA user_version = {}", migrations.size()).c_str());
+  commit();
 }
 
 void Database::execute(const char* sql) {
   check(database_.get(), sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr));
+}
+
+Statement& Database::query(const char* sql, std::initializer_list<Value> values) {
+  auto found = statements_.find(sql);
+  if (found == statements_.end()) found = statements_.emplace(sql, prepare(sql)).first;
+  return found->second.bind(values);
+}
+
+void Database::run(const char* sql, std::initializer_list<Value> values) {
+  for (Statement& statement = query(sql, values); statement.step();) continue;
+}
+
+std::optional<std::int64_t> Database::integer(const char* sql, std::initializer_list<Value> values) {
+  Statement& statement = query(sql, values);
+  const auto found =
+      statement.step() && !statement.is_null(0) ? std::optional(statement.integer(0)) : std::nullopt;
+  check(database_.get(), sqlite3_reset(statement.statement_.get()));
+  return found;
+}
+
+void Database::commit() {
+  reset_statements();
+  execute("COMMIT");
+}
+
+void Database::roll_back() noexcept {
+  reset_statements();
+  if (!sqlite3_get_autocommit(database_.get()))
+    sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+void Database::reset_statements() noexcept {
+  for (const auto& [sql, statement] : statements_) sqlite3_reset(statement.statement_.get());
 }
 
 }  // namespace shoal::store
