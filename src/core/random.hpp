@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "core/portable_math.hpp"
+
 namespace shoal {
 
 /// 64-bit FNV-1a. It tells texts and files apart; it is no defence against forgery.
@@ -75,7 +77,7 @@ class RandomStream {
       const double u = 2 * uniform() - 1;
       const double v = 2 * uniform() - 1;
       if (const double radius_squared = u * u + v * v; radius_squared < 1) {
-        const double stretch = std::sqrt(-2 * std::log(radius_squared) / radius_squared);
+        const double stretch = std::sqrt(-2 * portable::log(radius_squared) / radius_squared);
         spare_ = v * stretch;
         return u * stretch;
       }
