@@ -1,58 +1,144 @@
 #include "surrogate/gaussian_process.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
-#include <array>
+#include <cmath>
 
 #include "core/error.hpp"
-#include "surrogate/hyperparameter_search.hpp"
 
 namespace shoal::surrogate {
+namespace {
 
-GaussianProcess::GaussianProcess(const Vectors& points, const Vectors& values)
-    : means_(values.front()), leave_one_out_(means_.size(), Vector(points.size())) {
-  if (points.size() > max_points) {
-    throw InputError("a Gaussian process takes at most {} points, not {}", max_points, points.size());
-  }
-  std::vector<std::size_t> varying;
-  for (std::size_t output = 0; output < outputs(); ++output) {
-    if (std::ranges::any_of(values, [&](const Vector& row) { return row[output] != means_[output]; })) {
+using Indices = std::vector<std::size_t>;
+
+Indices varying_outputs(const Vectors& columns) {
+  Indices varying;
+  for (std::size_t output = 0; output < columns.size(); ++output) {
+    if (std::ranges::adjacent_find(columns[output], std::not_equal_to<>{}) != columns[output].end())
       varying.push_back(output);
+  }
+  return varying;
+}
+
+/// The typical error must halve, and the worst must not double: the logarithm may gain on small values what
+/// it loses on large ones.
+bool is_clearly_better(Vector errors, Vector rivals) {
+  for (Vector* each : {&errors, &rivals}) {
+    for (double& error : *each) error = std::abs(error);
+    std::ranges::sort(*each);
+  }
+  return errors[errors.size() / 2] < rivals[rivals.size() / 2] / 2 && errors.back() < 2 * rivals.back();
+}
+
+/// One group for these outputs, or two if some of them do better on a logarithmic scale.
+std::vector<KernelGroup> fit_together(const Vectors& points, const Vectors& columns, const Indices& outputs,
+                                      Family family) {
+  const auto fit = [&](GroupChoice choice) {
+    choice.hyperparameters.family = family;
+    return KernelGroup::fit(points, columns, std::move(choice));
+  };
+  std::vector<KernelGroup> groups;
+  groups.push_back(fit({outputs, Vector(outputs.size())}));
+  GroupChoice wide;
+  for (const std::size_t output : outputs) {
+    if (const std::optional<double> knee = OutputScale::knee_for(columns[output])) {
+      wide.outputs.push_back(output);
+      wide.knees.push_back(*knee);
     }
   }
-  if (varying.size() > max_separate_kernels) {
-    fit(points, values, varying);
-  } else {
-    for (const std::size_t output : varying) fit(points, values, {output});
+  if (wide.outputs.empty()) return groups;
+
+  KernelGroup rival = fit(wide);
+  GroupChoice plain;
+  GroupChoice warped;
+  for (std::size_t k = 0, next = 0; k < outputs.size(); ++k) {
+    const bool tried = next < wide.outputs.size() && wide.outputs[next] == outputs[k];
+    const bool won = tried && is_clearly_better(rival.leave_one_out()[next], groups[0].leave_one_out()[k]);
+    (won ? warped : plain).outputs.push_back(outputs[k]);
+    (won ? warped : plain).knees.push_back(won ? wide.knees[next] : 0);
+    next += tried ? 1 : 0;
+  }
+  if (warped.outputs.empty()) return groups;
+  groups.clear();
+  groups.push_back(warped.outputs == wide.outputs ? std::move(rival) : fit(warped));
+  if (!plain.outputs.empty()) groups.push_back(fit(plain));
+  return groups;
+}
+
+}  // namespace
+
+GaussianProcess::GaussianProcess(const Vectors& values)
+    : constants_(values.front()), leave_one_out_(constants_.size(), Vector(values.size())) {
+  if (values.size() > max_points) {
+    throw InputError("a Gaussian process takes at most {} points, not {}", max_points, values.size());
   }
 }
 
-void GaussianProcess::fit(const Vectors& points, const Vectors& values,
-                          const std::vector<std::size_t>& outputs) {
-  // Taking out the first value keeps a large offset from drowning the variation in round-off.
-  Vectors columns(outputs.size());
-  for (std::size_t k = 0; k < outputs.size(); ++k) {
-    for (const Vector& row : values) columns[k].push_back(row[outputs[k]] - means_[outputs[k]]);
+GaussianProcess::GaussianProcess(const Vectors& points, const Vectors& values, const FitOptions& options)
+    : GaussianProcess(values) {
+  const Vectors columns = transposed(values);
+  const Indices varying = varying_outputs(columns);
+  const bool shared = options.shared_kernel || varying.size() > max_separate_kernels;
+  for (std::size_t first = 0; first < varying.size(); first += shared ? varying.size() : 1) {
+    const Indices outputs = shared ? varying : Indices{varying[first]};
+    for (KernelGroup& group : fit_together(points, columns, outputs, options.family)) add(std::move(group));
   }
-  const Hyperparameters best = most_likely_hyperparameters(points, columns);
-  Conditioned process = condition(points, columns, best).value();
-  for (std::size_t k = 0; k < outputs.size(); ++k) {
-    means_[outputs[k]] += process.means[k];
-    leave_one_out_[outputs[k]] = std::move(process.leave_one_out[k]);
+}
+
+GaussianProcess GaussianProcess::restore(const Vectors& points, const Vectors& values,
+                                         const std::vector<GroupChoice>& choices) {
+  GaussianProcess process(values);
+  const Vectors columns = transposed(values);
+  const auto is_size = [](double value) { return std::isfinite(value) && value > 0; };
+  Indices covered;
+  for (const auto& [outputs, knees, hyperparameters] : choices) {
+    covered.insert(covered.end(), outputs.begin(), outputs.end());
+    if (outputs.empty() || knees.size() != outputs.size() ||
+        !std::ranges::all_of(knees, [&](double knee) { return knee == 0 || is_size(knee); }) ||
+        hyperparameters.length_scales.size() != points.front().size() ||
+        !std::ranges::all_of(hyperparameters.length_scales, is_size) || !is_size(hyperparameters.nugget)) {
+      throw InputError("a kernel needs a knee per output, and a positive nugget and length scale per input");
+    }
   }
-  groups_.push_back({Matern(points, best.length_scales), outputs, std::move(process.weights)});
+  std::ranges::sort(covered);
+  if (covered != varying_outputs(columns) || choices.size() > max_separate_kernels)
+    throw InputError("each output that varies needs one of at most {} kernels", max_separate_kernels);
+  for (const GroupChoice& choice : choices) process.add({points, columns, choice});
+  return process;
+}
+
+void GaussianProcess::add(KernelGroup group) {
+  for (std::size_t k = 0; const std::size_t output : group.choice().outputs) {
+    constants_[output] = 0;
+    leave_one_out_[output] = group.leave_one_out()[k++];
+  }
+  groups_.push_back(std::move(group));
 }
 
 void GaussianProcess::add_prediction(std::span<const double> x, std::span<double> sums) const {
-  for (std::size_t output = 0; output < outputs(); ++output) sums[output] += means_[output];
-  alignas(64) std::array<double, max_points> correlations;
-  for (const Group& group : groups_) {
-    group.kernel.correlate(x, 0, correlations.data());
-    for (std::size_t k = 0; k < group.outputs.size(); ++k) {
-      const auto weights = Eigen::VectorXd::Map(group.weights[k].data(), std::ssize(group.weights[k]));
-      sums[group.outputs[k]] += weights.dot(Eigen::VectorXd::Map(correlations.data(), weights.size()));
-    }
-  }
+  for (std::size_t output = 0; output < outputs(); ++output) sums[output] += constants_[output];
+  for (const KernelGroup& group : groups_) group.add_prediction(x, sums);
+}
+
+void GaussianProcess::add_gradient(std::span<const double> x, std::span<const double> sens,
+                                   std::span<double> gradient) const {
+  for (const KernelGroup& group : groups_) group.add_gradient(x, sens, gradient);
+}
+
+void GaussianProcess::add_slopes(std::span<const double> x, std::span<const double> direction,
+                                 std::span<double> sums) const {
+  for (const KernelGroup& group : groups_) group.add_slopes(x, direction, sums);
+}
+
+Vector GaussianProcess::variances(std::span<const double> x) const {
+  Vector variances(outputs());
+  for (const KernelGroup& group : groups_) group.set_variances(x, variances);
+  return variances;
+}
+
+double GaussianProcess::log_likelihood() const {
+  double sum = 0;
+  for (const KernelGroup& group : groups_) sum += group.log_likelihood();
+  return sum;
 }
 
 }  // namespace shoal::surrogate

@@ -8,7 +8,9 @@
 #include <limits>
 #include <memory>
 
+#include "core/error.hpp"
 #include "core/interrupt.hpp"
+#include "core/portable_math.hpp"
 
 namespace shoal::surrogate {
 namespace {
@@ -26,7 +28,8 @@ constexpr std::size_t few_points = 128;
 /// Works on the logarithms of the length scales and the nugget, and remembers the best it has seen.
 class Search {
  public:
-  Search(const Vectors& points, const Vectors& outputs) : points_(points), outputs_(outputs) {
+  Search(Family family, const Vectors& points, const Vectors& outputs)
+      : family_(family), points_(points), outputs_(outputs) {
     for (std::size_t axis = 0; axis < points.front().size(); ++axis) {
       const auto [least, most] =
           std::ranges::minmax_element(points, {}, [&](const Vector& x) { return x[axis]; });
@@ -48,29 +51,29 @@ class Search {
   }
 
   Hyperparameters best() const {
-    if (best_.length_scales.empty())
-      throw Error("no Gaussian process fits these values; are some of them huge?");
+    if (best_.length_scales.empty()) throw Error("no Gaussian process fits these values");
     return best_;
   }
 
  private:
   Vector logarithms(Guess guess) const {
     Vector values;
-    for (const double extent : extents_) values.push_back(std::log(extent * guess.length_scale));
-    values.push_back(std::log(guess.nugget));
+    for (const double extent : extents_) values.push_back(portable::log(extent * guess.length_scale));
+    values.push_back(portable::log(guess.nugget));
     return values;
   }
 
   double cost_at(const double* logs, double* gradient) {
     throw_if_interrupted();
-    Hyperparameters trial{.nugget = std::exp(logs[extents_.size()])};
+    Hyperparameters trial{.family = family_, .nugget = portable::exp(logs[extents_.size()])};
     for (std::size_t axis = 0; axis < extents_.size(); ++axis)
-      trial.length_scales.push_back(std::exp(logs[axis]));
-    const std::optional<Conditioned> process = condition(points_, outputs_, trial);
+      trial.length_scales.push_back(portable::exp(logs[axis]));
+    const std::optional<Conditioned> process = likelihood_.condition(trial);
     // The cost per value keeps the optimiser's first step, which is the gradient itself, modest.
     const auto values = static_cast<double>(points_.size() * outputs_.size());
-    for (std::size_t i = 0; gradient && i <= extents_.size(); ++i) {
-      gradient[i] = process ? process->gradient[i] / values : 0;
+    if (gradient) {
+      std::ranges::transform(process ? likelihood_.gradient(*process) : Vector(extents_.size() + 1), gradient,
+                             [&](double slope) { return slope / values; });
     }
     if (!process) return infeasible;
     if (process->cost < least_cost_) {
@@ -93,8 +96,10 @@ class Search {
 
   static constexpr double infeasible = 1e4;  // Above the cost per value of any finite data.
 
+  Family family_;
   const Vectors& points_;
   const Vectors& outputs_;
+  MarginalLikelihood likelihood_{points_, outputs_};
   std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> optimiser_{
       nlopt_create(NLOPT_LD_LBFGS, points_.front().size() + 1), nlopt_destroy};
   Vector extents_;
@@ -105,8 +110,8 @@ class Search {
 
 }  // namespace
 
-Hyperparameters most_likely_hyperparameters(const Vectors& points, const Vectors& outputs) {
-  Search search(points, outputs);
+Hyperparameters most_likely_hyperparameters(Family family, const Vectors& points, const Vectors& outputs) {
+  Search search(family, points, outputs);
   const double spread = std::sqrt(static_cast<double>(points.front().size()));
   search.descend_from({0.3 * spread, 1e-3});
   // With few points the likelihood often has one peak for "smooth plus noise" and one for "wiggly".

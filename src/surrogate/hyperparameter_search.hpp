@@ -4,7 +4,7 @@
 
 namespace shoal::surrogate {
 
-/// The hyperparameters of greatest marginal likelihood, by L-BFGS. The arguments are as for `condition`.
-Hyperparameters most_likely_hyperparameters(const Vectors& points, const Vectors& outputs);
+/// The hyperparameters of greatest marginal likelihood, by L-BFGS. The data are as for MarginalLikelihood.
+Hyperparameters most_likely_hyperparameters(Family family, const Vectors& points, const Vectors& outputs);
 
 }  // namespace shoal::surrogate

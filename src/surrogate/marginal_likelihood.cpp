@@ -1,127 +1,115 @@
 #include "surrogate/marginal_likelihood.hpp"
 
-#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
 #include <numbers>
 
-#include "surrogate/matern.hpp"
+#include "core/portable_math.hpp"
 
 namespace shoal::surrogate {
-namespace {
 
-using Eigen::Index;
-using Eigen::Lower;
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
-using Block = Eigen::Ref<MatrixXd>;
+MarginalLikelihood::MarginalLikelihood(const Vectors& points, const Vectors& outputs)
+    : points_(points),
+      outputs_(outputs),
+      factor_(points.size(), points.size()),
+      inverse_root_(points.size(), points.size()) {}
 
-// Eigen inverts by solving against the identity, which takes three times the arithmetic of these
-// two recursions (LAPACK's trtri and lauum). Both need zeros above the diagonal.
-constexpr Index smallest_split = 32;
-
-/// Replaces L by its inverse.
-void invert_lower(Block factor) {
-  const Index size = factor.rows();
-  if (size <= smallest_split) {
-    MatrixXd inverse = MatrixXd::Identity(size, size);
-    factor.triangularView<Lower>().solveInPlace(inverse);
-    factor = inverse;
-    return;
+std::optional<Conditioned> MarginalLikelihood::condition(const Hyperparameters& hyperparameters) {
+  hyperparameters_ = hyperparameters;
+  const std::size_t size = points_.size();
+  const std::size_t all = factor_.columns();
+  const Kernel kernel(hyperparameters.family, points_, hyperparameters.length_scales);
+  for (std::size_t j = 0; j < size; ++j) {
+    kernel.correlate(points_[j], j, factor_.column(j));
+    factor_(j, j) += hyperparameters.nugget;
   }
-  const Index top = size / 2;
-  const Block first = factor.topLeftCorner(top, top);
-  const Block second = factor.bottomRightCorner(size - top, size - top);
-  Block corner = factor.bottomLeftCorner(size - top, top);
-  invert_lower(first);
-  invert_lower(second);
-  const MatrixXd partial = -corner * first.triangularView<Lower>();
-  corner.noalias() = second.triangularView<Lower>() * partial;
-}
-
-/// Replaces L by the lower half of L^T L.
-void square_lower(Block factor) {
-  const Index size = factor.rows();
-  if (size <= smallest_split) {
-    factor = factor.transpose().lazyProduct(factor).eval();
-    return;
+  // The padding is an identity matrix, which changes neither the determinant nor the rest of the inverse.
+  for (std::size_t j = size; j < all; ++j) {
+    for (std::size_t i = j; i < all; ++i) factor_(i, j) = i == j ? 1 : 0;
   }
-  const Index top = size / 2;
-  Block first = factor.topLeftCorner(top, top);
-  const Block second = factor.bottomRightCorner(size - top, size - top);
-  Block corner = factor.bottomLeftCorner(size - top, top);
-  square_lower(first);
-  first.selfadjointView<Lower>().rankUpdate(corner.transpose());
-  corner = second.triangularView<Lower>().transpose() * corner;
-  square_lower(second);
-}
+  if (!factorise(factor_)) return std::nullopt;
+  double log_determinant = 0;
+  for (std::size_t j = 0; j < all; ++j) {
+    log_determinant += 2 * portable::log(factor_(j, j));
+    std::fill_n(inverse_root_.column(j), padded(j + 1), 0);
+    inverse_root_(j, j) = 1;
+  }
+  divide_by_transpose(inverse_root_, Shape::upper, factor_);
 
-Vector to_vector(const VectorXd& column) {
-  return {column.begin(), column.end()};
-}
+  // One solve serves the outputs and, in the last row, the constant mean.
+  const std::size_t ones = outputs_.size();
+  Matrix whitened(ones + 1, size);
+  for (std::size_t j = 0; j < size; ++j) {
+    for (std::size_t k = 0; k < ones; ++k) whitened(k, j) = outputs_[k][j];
+    whitened(ones, j) = 1;
+  }
+  divide_by_transpose(whitened, Shape::full, factor_);
+  Vector overlaps(whitened.rows());
+  for (std::size_t j = 0; j < size; ++j)
+    add_multiple(overlaps.data(), whitened(ones, j), whitened.column(j), whitened.rows());
 
-/// The cost's derivative by a hyperparameter is tr(W dK) / 2; `w` holds the lower half of W.
-Vector cost_gradient(const Matern& kernel, const MatrixXd& slopes, const MatrixXd& w,
-                     const Hyperparameters& hyperparameters) {
-  const Index size = w.rows();
-  Vector gradient(hyperparameters.length_scales.size());
-  Eigen::ArrayXd weighted(size);
-  for (Index j = 0; j < size; ++j) {
-    const Index below = size - j;
-    weighted.head(below) = w.col(j).tail(below).array() * slopes.col(j).segment(j, below).array();
-    for (std::size_t axis = 0; axis < gradient.size(); ++axis) {
-      const Eigen::Map<const Eigen::ArrayXd> coordinates(kernel.axis(axis) + j, below);
-      gradient[axis] += (weighted.head(below) * (coordinates - coordinates[0]).square()).sum();
+  Conditioned result{.means = Vector(ones), .variances = Vector(ones), .weights = Matrix(size, ones)};
+  const auto count = static_cast<double>(size);
+  for (std::size_t k = 0; k < ones; ++k) result.means[k] = overlaps[k] / overlaps[ones];
+  for (std::size_t j = 0; j < size; ++j) {
+    for (std::size_t k = 0; k < ones; ++k) {
+      // Negated, because the product below is subtracted.
+      whitened(k, j) = result.means[k] * whitened(ones, j) - whitened(k, j);
+      result.variances[k] += whitened(k, j) * whitened(k, j) / count;
     }
+    whitened(ones, j) = 0;
   }
-  gradient.push_back(0.5 * hyperparameters.nugget * w.trace());
+  for (const double variance : result.variances) {
+    if (!(variance > 0)) return std::nullopt;
+    result.cost += 0.5 * (count * (portable::log(2 * std::numbers::pi * variance) + 1) + log_determinant);
+  }
+  subtract_product(result.weights, inverse_root_, whitened,
+                   {.columns = {0, result.weights.columns()}, .depth = {0, all}, .of_a = Shape::upper});
+  return result;
+}
+
+/// With K the correlation matrix and a an output's weights over its signal's sd, the derivative of the cost
+/// per output is tr(W dK) / 2, where W = K^-1 - (the mean of a a^T).
+Vector MarginalLikelihood::gradient(const Conditioned& process) {
+  const std::size_t all = factor_.columns();
+  const auto outputs = static_cast<double>(outputs_.size());
+  Matrix& minus_w = factor_;
+  for (std::size_t j = 0; j < all; ++j) std::fill(&minus_w(j - j % block, j), &minus_w(0, j) + all, 0);
+  subtract_product(minus_w, inverse_root_, inverse_root_, {{0, all}, {0, all}, Shape::lower, Shape::upper});
+  Matrix scaled(all, outputs_.size());
+  for (std::size_t k = 0; k < outputs_.size(); ++k)
+    add_multiple(scaled.column(k), -1 / (outputs * process.variances[k]), process.weights.column(k), all);
+  subtract_product(minus_w, scaled, process.weights, {{0, all}, {0, outputs_.size()}, Shape::lower});
+
+  const Kernel kernel(hyperparameters_.family, points_, hyperparameters_.length_scales);
+  const std::size_t axes = hyperparameters_.length_scales.size();
+  Vector gradient(axes + 1);
+  Matrix buffers(all, 2);
+  double* const slopes = buffers.column(1);
+  for (std::size_t j = 0; j < points_.size(); ++j) {
+    const std::size_t top = j - j % block;
+    kernel.correlate(points_[j], j, buffers.column(0), slopes);
+    std::fill(slopes + top, slopes + j, 0);
+    multiply_each(slopes + top, &minus_w(top, j), all - top);
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+      const double* coordinates = kernel.axis(axis);
+      gradient[axis] -= outputs * second_moment(slopes + top, coordinates + top, coordinates[j], all - top);
+    }
+    gradient[axes] -= 0.5 * outputs * hyperparameters_.nugget * minus_w(j, j);
+  }
   return gradient;
 }
 
-}  // namespace
-
-std::optional<Conditioned> condition(const Vectors& points, const Vectors& outputs,
-                                     const Hyperparameters& hyperparameters) {
-  const auto size = static_cast<Index>(points.size());
-  const auto output_count = static_cast<Index>(outputs.size());
-  const Matern kernel(points, hyperparameters.length_scales);
-  MatrixXd storage(kernel.padded_size(), size);
-  MatrixXd slopes(kernel.padded_size(), size);
-  for (Index j = 0; j < size; ++j) kernel.correlate(points[j], j, &storage(0, j), &slopes(0, j));
-
-  Block matrix = storage.topRows(size);
-  matrix.diagonal().array() += hyperparameters.nugget;
-  const Eigen::LLT<Block> cholesky(matrix);  // In place.
-  if (cholesky.info() != Eigen::Success) return std::nullopt;
-  const double log_determinant = 2 * matrix.diagonal().array().log().sum();
-
-  // One solve serves the outputs and, in the last column, the constant mean.
-  MatrixXd values = MatrixXd::Ones(size, output_count + 1);
-  for (Index k = 0; k < output_count; ++k) values.col(k) = VectorXd::Map(outputs[k].data(), size);
-  MatrixXd solved = values;
-  cholesky.solveInPlace(solved);
-
-  matrix.triangularView<Eigen::StrictlyUpper>().setZero();
-  invert_lower(matrix);
-  square_lower(matrix);
-
-  Conditioned result;
-  const auto count = static_cast<double>(size);
-  for (Index k = 0; k < output_count; ++k) {
-    const double mean = solved.col(k).sum() / solved.col(output_count).sum();
-    auto weights = solved.col(k);
-    weights -= mean * solved.col(output_count);
-    const double variance = ((values.col(k).array() - mean) * weights.array()).sum() / count;
-    if (!(variance > 0)) return std::nullopt;
-    result.cost += 0.5 * (count * (std::log(2 * std::numbers::pi * variance) + 1) + log_determinant);
-    result.means.push_back(mean);
-    result.weights.push_back(to_vector(weights));
-    result.leave_one_out.push_back(to_vector(weights.cwiseQuotient(matrix.diagonal())));
-    weights /= std::sqrt(variance);
+Vectors MarginalLikelihood::leave_one_out(const Conditioned& process) const {
+  Vector precisions(points_.size());
+  for (std::size_t j = 0; j < points_.size(); ++j) {
+    for (std::size_t i = 0; i <= j; ++i) precisions[i] += inverse_root_(i, j) * inverse_root_(i, j);
   }
-
-  MatrixXd w = matrix * static_cast<double>(output_count);
-  w.selfadjointView<Lower>().rankUpdate(solved.leftCols(output_count), -1);
-  result.gradient = cost_gradient(kernel, slopes, w, hyperparameters);
-  return result;
+  Vectors errors(outputs_.size(), precisions);
+  for (std::size_t k = 0; k < errors.size(); ++k) {
+    for (std::size_t i = 0; i < points_.size(); ++i) errors[k][i] = process.weights(i, k) / precisions[i];
+  }
+  return errors;
 }
 
 }  // namespace shoal::surrogate
