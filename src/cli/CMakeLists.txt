@@ -6,6 +6,7 @@ set_target_properties(shoal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY
 set_source_files_properties(command.cpp PROPERTIES
   COMPILE_OPTIONS -O1
   COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(tsunami.cpp PROPERTIES COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shoal PRIVATE
   shoal_core
   shoal_pool

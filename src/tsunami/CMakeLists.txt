@@ -1,3 +1,5 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
 pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
 
 shoal_folder(shoal_hyperbolic PkgConfig::netcdf)
+target_link_libraries(shoal_tsunami PRIVATE Eigen3::Eigen)

@@ -15,8 +15,6 @@
 namespace shoal::tsunami {
 namespace {
 
-std::mutex library_mutex;
-
 /// What the library stores where nothing was written. Bytes use their whole range for data.
 std::optional<double> default_fill(nc_type type) {
   switch (type) {
@@ -38,6 +36,11 @@ std::optional<double> default_fill(nc_type type) {
 
 }  // namespace
 
+std::mutex& netcdf_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
 bool NetcdfFile::recognises(const std::filesystem::path& path) {
   std::string magic(4, ' ');
   std::ifstream(path, std::ios::binary).read(magic.data(), std::ssize(magic));
@@ -45,7 +48,7 @@ bool NetcdfFile::recognises(const std::filesystem::path& path) {
 }
 
 // The library would take some relative paths for URLs.
-NetcdfFile::NetcdfFile(const std::filesystem::path& path) : library_lock_(library_mutex), path_(path) {
+NetcdfFile::NetcdfFile(const std::filesystem::path& path) : library_lock_(netcdf_mutex()), path_(path) {
   check(nc_open(std::filesystem::canonical(path).c_str(), NC_NOWRITE, &id_));
   try {
     check_length();

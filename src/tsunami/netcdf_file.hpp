@@ -10,8 +10,11 @@
 
 namespace shoal::tsunami {
 
-/// A netCDF file, open for reading. The library is not thread-safe, so a thread waits here until
-/// no other has a file open. Every fault is an InputError that names the file.
+/// The library is not thread-safe, so every call into it holds this.
+std::mutex& netcdf_mutex();
+
+/// A netCDF file, open for reading. A thread waits here until no other has one open.
+/// Every fault is an InputError that names the file.
 class NetcdfFile {
  public:
   struct Dimension {
@@ -35,6 +38,8 @@ class NetcdfFile {
   std::vector<Variable> variables() const;
   /// An attribute in lower case, or "" if it is missing.
   std::string text(const Variable& variable, const char* attribute) const;
+  /// None if the attribute is missing.
+  std::vector<double> numbers(const Variable& variable, const char* attribute) const;
   /// A block of values, unpacked as CF says, with NaN for each one that is missing.
   std::vector<double> read(const Variable& variable, std::span<const std::size_t> start,
                            std::span<const std::size_t> count) const;
@@ -44,7 +49,6 @@ class NetcdfFile {
  private:
   void check(int status) const;
   void check_length() const;
-  std::vector<double> numbers(const Variable& variable, const char* attribute) const;
   std::vector<double> missing_values(const Variable& variable) const;
 
   std::unique_lock<std::mutex> library_lock_;

@@ -9,7 +9,7 @@
 
 namespace shoal::tsunami {
 
-/// A netCDF grid, and what the user says where the file leaves doubt.
+/// A grid in netCDF or text, and what the user says where the file leaves doubt.
 struct GridFile {
   std::filesystem::path path;
   std::string variable;  ///< May be empty if the file holds one grid.

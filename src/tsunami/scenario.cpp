@@ -5,7 +5,8 @@
 
 #include "core/error.hpp"
 #include "core/settings.hpp"
-#include "tsunami/netcdf_file.hpp"
+#include "tsunami/grid_reader.hpp"
+#include "tsunami/utc.hpp"
 
 namespace shoal::tsunami {
 namespace {
@@ -51,13 +52,17 @@ std::array<hyperbolic::Ends, 2> read_boundaries(const Settings& domain) {
 }
 
 Domain read_domain(const Settings& table) {
-  table.allow_only({"x", "y", "origin", "end_time", "boundary", "gravity", "dry_depth"});
+  table.allow_only({"x", "y", "origin", "start_time", "end_time", "boundary", "gravity", "dry_depth"});
   const auto [west, east] = read_range(table, "x");
   const auto [south, north] = read_range(table, "y");
   Domain domain{.box = {{west, south}, {east, north}},
                 .end_time = table.positive("end_time"),
                 .ends = read_boundaries(table)};
   if (table.has("origin")) domain.frame.emplace(read_lonlat(table, "origin"));
+  if (table.has("start_time")) {
+    domain.start_time = parse_time(table.text("start_time"));
+    if (!domain.start_time) table.fail("start_time", R"(must be a time such as "2011-03-11T05:46:24Z")");
+  }
   if (table.has("gravity")) domain.water.gravity = table.positive("gravity");
   if (table.has("dry_depth")) domain.water.dry_depth = table.positive("dry_depth");
   return domain;
@@ -73,12 +78,11 @@ GridFile read_grid_file(const Settings& table) {
 Source read_source(const Settings& table, const Domain& domain) {
   table.allow_only({"file", "smoothing", "variable", "coordinates", "reference", "margin"});
   Source source{.file = read_grid_file(table)};
-  source.is_grid = NetcdfFile::recognises(source.file.path);
+  source.is_grid = GridReader::recognises(source.file.path);
   for (const char* key :
        source.is_grid ? std::array{"reference", "margin"} : std::array{"variable", "coordinates"}) {
     if (table.has(key)) {
-      table.fail(key,
-                 source.is_grid ? "applies only to a table of subfaults" : "applies only to a netCDF grid");
+      table.fail(key, source.is_grid ? "applies only to a table of subfaults" : "applies only to a grid");
     }
   }
   if (!source.is_grid && !domain.frame) {
@@ -102,7 +106,7 @@ Source read_source(const Settings& table, const Domain& domain) {
 }
 
 Gauge read_gauge(const Settings& table, const Domain& domain) {
-  table.allow_only({"name", "xy", "lonlat"});
+  table.allow_only({"name", "xy", "lonlat", "observed", "ignore_before"});
   // Buoys are known by their numbers, which people write without quotes.
   const Json name = table.value("name");
   Gauge gauge{.name = name.is_number() ? name.dump() : table.text("name"), .where = table.where()};
@@ -117,6 +121,14 @@ Gauge read_gauge(const Settings& table, const Domain& domain) {
   if (!domain.box.contains(gauge.xy)) {
     table.fail({}, fmt::format("gauge \"{}\" at ({:.7g}, {:.7g}) m is outside the domain", gauge.name,
                                gauge.xy.x, gauge.xy.y));
+  }
+  if (table.has("observed")) gauge.observed = table.file("observed");
+  if (table.has("ignore_before")) {
+    gauge.ignore_before = table.number("ignore_before");
+    if (!gauge.observed) table.fail("ignore_before", "applies only to an observed record");
+    if (gauge.ignore_before < 0 || gauge.ignore_before >= domain.end_time) {
+      table.fail("ignore_before", "must lie from 0 to end_time");
+    }
   }
   return gauge;
 }

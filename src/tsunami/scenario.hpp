@@ -20,6 +20,7 @@ struct Domain {
   double end_time;
   std::array<hyperbolic::Ends, 2> ends;
   Water water;
+  std::optional<double> start_time;  ///< Of time 0, in seconds since 1970.
 };
 
 struct Source {
@@ -33,7 +34,9 @@ struct Source {
 struct Gauge {
   std::string name;
   Point xy;
-  std::string where;  ///< "file:line", for messages.
+  std::string where;                              ///< "file:line", for messages.
+  std::optional<std::filesystem::path> observed;  ///< What a buoy recorded there.
+  double ignore_before = 0;                       ///< No earlier time can be the observed peak.
 };
 
 enum class Precision { float32, float64 };

@@ -7,11 +7,13 @@
 
 #include "core/error.hpp"
 #include "core/table.hpp"
+#include "tsunami/ucsb.hpp"
 
 namespace shoal::tsunami {
 namespace {
 
 constexpr std::size_t max_subfaults = 10000;
+constexpr std::string_view above_ground = "the subfault reaches above the ground; check the reference point";
 constexpr double nodes_on_longer_side = 512;
 
 /// A column's name, and what its numbers are multiplied by.
@@ -34,7 +36,7 @@ Spellings distance(const std::string& name) {
   return {{name + "_km", 1e3}, {name + "_m", 1}, {name + "_cm", 1e-2}};
 }
 
-enum Quantity { longitude, latitude, depth, strike, dip, rake, slip, length, width, quantities };
+using enum ListedSubfault::Quantity;
 
 struct Rule {
   Spellings spellings;
@@ -102,6 +104,34 @@ Subfault place(const std::array<double, quantities>& row, Reference reference, c
       .slip = row[slip]};
 }
 
+/// Rounded tables put a rupture that reaches the surface a little above it. False if it is far above.
+bool sink_below_ground(Subfault& subfault) {
+  const double least_depth = std::max(subfault.width * std::sin(subfault.dip), 1.0);
+  if (subfault.bottom_depth < 0.98 * least_depth) return false;
+  subfault.bottom_depth = std::max(subfault.bottom_depth, least_depth);
+  return true;
+}
+
+std::vector<Subfault> read_segments(const std::filesystem::path& file, const Frame& frame,
+                                    Reference reference) {
+  const auto rule = rules();
+  std::vector<Subfault> subfaults;
+  read_ucsb(file, [&](const ListedSubfault& listed, const WordLines& lines) {
+    for (int k = 0; k < quantities; ++k) {
+      const auto& [name, scale] = rule[k].spellings.front();
+      if (listed.values[k] >= rule[k].least && listed.values[k] <= rule[k].most) continue;
+      lines.fail(fmt::format("{} must be from {:g} to {:g}, not {:g}", name, rule[k].least / scale,
+                             rule[k].most / scale, listed.values[k] / scale));
+    }
+    if (subfaults.size() == max_subfaults)
+      lines.fail(fmt::format("the limit is {} subfaults", max_subfaults));
+    if (!sink_below_ground(subfaults.emplace_back(place(listed.values, reference, frame))))
+      lines.fail(above_ground);
+  });
+  if (subfaults.empty()) throw InputError("{} has no subfaults", file.string());
+  return subfaults;
+}
+
 Box outline_of(const std::vector<Subfault>& subfaults) {
   Box rupture;
   for (const Subfault& subfault : subfaults) {
@@ -116,6 +146,9 @@ Box outline_of(const std::vector<Subfault>& subfaults) {
 
 std::vector<Subfault> read_subfaults(const std::filesystem::path& file, const Frame& frame,
                                      const std::optional<std::string>& reference) {
+  if (has_ucsb_layout(file)) {
+    return read_segments(file, frame, parse_reference(reference.value_or("centroid")).value());
+  }
   const auto rule = rules();
   std::vector<std::string> names;
   for (const Rule& quantity : rule) {
@@ -150,14 +183,9 @@ std::vector<Subfault> read_subfaults(const std::filesystem::path& file, const Fr
     }
     const auto point = parse_reference(reference ? *reference : table.text(row, *reference_column));
     if (!point) table.fail(row, reference_column.value_or(0), fmt::format("must be {}", references));
-    Subfault& subfault = subfaults.emplace_back(place(values, *point, frame));
-    // Rounded tables put a rupture that reaches the surface a little above it.
-    const double least_depth = std::max(subfault.width * std::sin(subfault.dip), 1.0);
-    if (subfault.bottom_depth < 0.98 * least_depth) {
-      table.fail(row, columns[depth].index,
-                 "the subfault reaches above the ground; check the reference point");
+    if (!sink_below_ground(subfaults.emplace_back(place(values, *point, frame)))) {
+      table.fail(row, columns[depth].index, above_ground);
     }
-    subfault.bottom_depth = std::max(subfault.bottom_depth, least_depth);
   }
   return subfaults;
 }

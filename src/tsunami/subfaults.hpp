@@ -10,8 +10,8 @@
 
 namespace shoal::tsunami {
 
-/// Reads a table of subfaults. `reference` says which point of each the position and the depth
-/// describe, if no column does. Throws InputError.
+/// Reads subfaults from a table or in UCSB's layout. `reference` says which point of each the position
+/// and the depth describe, if no column does. Throws InputError.
 std::vector<Subfault> read_subfaults(const std::filesystem::path& file, const Frame& frame,
                                      const std::optional<std::string>& reference);
 

@@ -70,7 +70,7 @@ def test_a_wall_beside_a_gauge_raises_its_peak(gauges, scenario):
 
 @pytest.mark.parametrize("old, new, message", [
     ("etopo5-japan.nc", "gebco.nc", "there is no file"),
-    ("etopo5-japan.nc", "sift-2011.csv", "sift-2011.csv: NetCDF: Unknown file format"),
+    ("etopo5-japan.nc", "sift-2011.csv", "sift-2011.csv: it is neither netCDF nor"),
     ("sift-2011.csv", "cut_etopo5.py", "cut_etopo5.py"),
     ("smoothing", "smothing", 'unknown key "smothing"; the nearest known key is "smoothing"'),
     ("7.5e3", "-1", "smoothing: must be from 0"),

@@ -145,6 +145,18 @@ TEST_F(ReliefFile, LongitudesMatchAcrossTheDateLineAndTheSeam) {
   }
 }
 
+TEST_F(ReliefFile, LongitudesMayJumpInsideTheFile) {
+  frame.emplace(Point{-179, 10});
+  needed = Box{{-400e3, -400e3}, {400e3, 400e3}};
+  spec = {.outer = axis("lat", "", 0, 1, 21),
+          .inner = axis("lon", "", 170, 1, 21),
+          .z = [](double, double lon) { return lon < 0 ? lon + 360 : lon; }};
+  for (double& lon : spec.inner.values) lon -= lon > 180 ? 360 : 0;
+  write();
+  EXPECT_NEAR(read_at(frame->to_xy(Point{-177.5, 11})), 182.5, 1e-9);
+  EXPECT_NEAR(read_at(frame->to_xy(Point{178.5, 9})), 178.5, 1e-9);
+}
+
 TEST_F(ReliefFile, DisplacementOnLonLatIsProjectedAndZeroOutside) {
   frame.emplace(Point{142, 38});
   spec = {.outer = axis("lat", "", 30, 0.5, 21),
@@ -187,7 +199,7 @@ TEST_F(ReliefFile, BrokenFilesAreRefused) {
   std::filesystem::resize_file(source.path, std::filesystem::file_size(source.path) - 1000);
   EXPECT_THAT([this] { read_at({}); }, refuses_with("cut short"));
   folder.write("grid.nc", "<html>Not found</html>");
-  EXPECT_THAT([this] { read_at({}); }, refuses_with("Unknown file format"));
+  EXPECT_THAT([this] { read_at({}); }, refuses_with("neither netCDF nor"));
 }
 
 TEST(Relief, ReadsGebcoAsGmtCutsIt) {

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numeric>
-#include <sstream>
 
 #include "support/fixtures.hpp"
 #include "tsunami/relief.hpp"
@@ -99,16 +98,52 @@ TEST_F(Subfaults, DoubtfulTablesAreRefused) {
               refuses_with("depth_km or depth_m"));
 }
 
+const std::string two_segments = R"(#Total number of fault_segments=     2
+#Fault_segment=   1 nx(Along-strike)=  2 Dx= 25.00 km ny(downdip)=  1 Dy= 20.00 km
+#Lon.    Lat.    Depth
+  142.0 38.0 10.0
+#Lat.  Lon.  depth  slip(cm)  rake  strike  dip  rupture_initial_time(s)
+  38.297  142.372  15.0  250.0  80.0  0.0  30.0  0.33E+12
+  38.5    142.372  15.0  100.0  90.0  0.0  30.0  0.33E+12
+#Fault_segment =   2 nx(Along-strike)=  1 Dx=  8.00km ny(downdip)=  1 Dy= 6.50km
+#Boundary of Fault_segment     2
+  142.0 38.0 10.0
+#Lat. Lon. depth slip rake strike dip
+  39.0  143.0  30.0  50.0  90.0  0.0  90.0
+)";
+
+TEST_F(Subfaults, UcsbSegmentsGiveTheirOwnSizesAndCentroids) {
+  const std::vector<Subfault> faults = read(two_segments, std::nullopt);
+  ASSERT_EQ(faults.size(), 3);
+  EXPECT_DOUBLE_EQ(faults[0].slip, 2.5);
+  EXPECT_DOUBLE_EQ(faults[0].rake, 80 * degree);
+  EXPECT_DOUBLE_EQ(faults[0].length, 25e3);
+  EXPECT_NEAR(faults[0].bottom_depth, 20e3, 1e-6);
+  EXPECT_NEAR(faults[0].bottom_centre.x, 10e3 * std::cos(30 * degree), 1e-3);
+  EXPECT_DOUBLE_EQ(faults[2].length, 8e3);
+  EXPECT_DOUBLE_EQ(faults[2].width, 6.5e3);
+  EXPECT_NEAR(read(two_segments, "top")[0].bottom_depth, 25e3, 1e-6);
+}
+
+TEST_F(Subfaults, DamagedUcsbFilesAreRefused) {
+  const auto edited = [&](const std::string& old, const std::string& text) {
+    return [&, file = std::string(two_segments).replace(two_segments.find(old), old.size(), text)] {
+      read(file);
+    };
+  };
+  EXPECT_THAT(edited("  38.5  ", "#"), refuses_with("segment 1 has 1 subfaults, but its header announces 2"));
+  EXPECT_THAT([&] { read(two_segments.substr(0, two_segments.find("#Fault_segment ="))); },
+              refuses_with("1 segments, but announces 2"));
+  EXPECT_THAT(edited("slip(cm)", "slip(m)"), refuses_with(":5: expected the columns"));
+  EXPECT_THAT(edited("38.297", "138.297"), refuses_with(":6: lat must be from -90 to 90"));
+  EXPECT_THAT(edited("250.0", "nan"), refuses_with(":6: slip"));
+  EXPECT_THAT(edited("250.0", "*****"), refuses_with(":6: \"*****\" is not a number"));
+}
+
 TEST_F(Subfaults, UcsbModelGivesItsPublishedDisplacement) {
   const auto reference = testing::reference_file("tohoku");
   if (!reference) GTEST_SKIP() << "SHOAL_REFERENCE_DIR is unset";
-  std::istringstream lines(read_file(*reference / "tohoku_ucsb.txt", 1 << 20));
-  std::string table =
-      "lat lon depth_km slip_cm rake strike dip start rise fall rigidity length_km width_km\n";
-  for (std::string line; std::getline(lines, line);) {
-    if (line.size() > 100 && line[0] != '#') table += line + " 25 20\n";
-  }
-  const std::vector<Subfault> subfaults = read(table);
+  const std::vector<Subfault> subfaults = read_subfaults(*reference / "tohoku_ucsb.txt", frame, "top");
   const std::vector<Okada> parts(subfaults.begin(), subfaults.end());
   const Relief published =
       Relief::read({*reference / "tohoku_gebco_ucsb3_2000m_hawaii_displ.nc"}, frame, std::nullopt);

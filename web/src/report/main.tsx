@@ -4,9 +4,19 @@ import { render } from "preact";
 
 import type { ReportData, TraceData } from "../data";
 import { TracePage } from "../trace/TracePage";
+import type { TsunamiData } from "../tsunami/data";
+import { TsunamiPage } from "../tsunami/TsunamiPage";
 import { Report } from "./Report";
 
-const data = JSON.parse(document.getElementById("report-data")?.textContent ?? "") as ReportData | TraceData;
+const data = JSON.parse(document.getElementById("report-data")?.textContent ?? "") as
+  ReportData | TraceData | TsunamiData;
 document.title = `${data.title} · shoal`;
-const page = "trace" in data ? <TracePage data={data} /> : <Report data={data} />;
+const page =
+  "trace" in data ? (
+    <TracePage data={data} />
+  ) : "tsunami" in data ? (
+    <TsunamiPage data={data} />
+  ) : (
+    <Report data={data} />
+  );
 render(page, document.body.appendChild(document.createElement("main")));
