@@ -20,6 +20,7 @@ constexpr std::size_t least_tide_samples = 40;
 constexpr double missing = 9999;
 /// Seismic waves change sign from one sample to the next. A tsunami's crest outlasts this reach.
 constexpr double crest_reach = 120;
+constexpr double highest_wave = 100;
 constexpr double least_wave = 0.005;
 
 /// A record's layout, by its number of columns.
@@ -32,7 +33,7 @@ enum Layout {
 using Samples = std::map<double, double>;
 
 Layout layout_of(const std::filesystem::path& file) {
-  WordLines lines(file, ",;");
+  WordLines lines(file, ",;\"");
   while (lines.next()) {
     if (lines.text().starts_with("\x1F\x8B"))
       throw InputError("{} is compressed; gunzip it first", file.string());
@@ -63,6 +64,9 @@ Samples read_samples(const std::filesystem::path& file, Layout layout, double st
     if (!time) table.fail(row, 0, "expected a year of four digits, a month, day, hour, minute and second");
     const double height = number(layout - 1);
     if (std::abs(height) == missing || (layout == processed && number(6) == missing)) continue;
+    if (layout != ndbc && std::abs(height) > highest_wave) {
+      table.fail(row, layout - 1, "expected the height above the tide, in metres, in the last column");
+    }
     const double kind = layout == ndbc ? number(6) : 0;
     Sum& sum = sums[*time - (layout == series ? 0 : start_time)];
     if (kind > sum.kind) sum = {kind};

@@ -34,9 +34,14 @@ std::optional<double> parse_number(std::string_view word) {
 WordLines::WordLines(std::filesystem::path path, std::string_view other_separators)
     : path_(std::move(path)), stream_(path_, std::ios::binary) {
   if (!stream_) throw InputError("cannot read {}: {}", path_.string(), std::strerror(errno));
-  for (const char letter : std::string(" \t\r\x1A").append(other_separators)) {
+  for (const char letter : std::string(" \t\r\n\x1A").append(other_separators)) {
     separators_[static_cast<unsigned char>(letter)] = 1;
   }
+  // Old Macs end lines with a carriage return alone.
+  std::string start(1 << 12, ' ');
+  stream_.read(start.data(), std::ssize(start));
+  if (start.find('\n') == std::string::npos && std::ranges::count(start, '\r') > 1) line_end_ = '\r';
+  return_to({});
 }
 
 // In pieces, so that a file with no line ends cannot fill the memory.
@@ -45,7 +50,7 @@ bool WordLines::read_line() {
   text_.clear();
   std::array<char, 1 << 13> piece;
   while (true) {
-    stream_.getline(piece.data(), piece.size());
+    stream_.getline(piece.data(), piece.size(), line_end_);
     const std::streamsize taken = stream_.gcount();
     next_place_.offset += taken;
     text_.append(piece.data(), stream_.good() ? taken - 1 : taken);

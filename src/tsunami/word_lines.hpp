@@ -44,6 +44,7 @@ class WordLines {
   std::filesystem::path path_;
   std::ifstream stream_;
   std::string separators_ = std::string(256, 0);  ///< A flag for each byte.
+  char line_end_ = '\n';
   std::string text_;
   std::vector<std::string_view> words_;
   Place place_, next_place_;

@@ -114,7 +114,8 @@ TEST_F(Dart, TheUserCanRuleOutAnEarlyCrest) {
 
 TEST_F(Dart, ASeriesOfTwoColumnsIsTakenAsItIs) {
   domain.start_time.reset();
-  for (const char* text : {"1800 0.1\n900 0.75\n0 0\n", "time (s);height (m)\n0;0\n900,0;0,75\n1800;0,1\n"}) {
+  for (const char* text : {"1800 0.1\n900 0.75\n0 0\n", "\"0\",\"0\"\r\"900\",\"0.75\"\r1800,0.1\r",
+                           "time (s);height (m)\n0;0\n900,0;0,75\n1800;0,1\n"}) {
     const Observation seen = read(text);
     EXPECT_THAT(seen.heights, ::testing::ElementsAre(0, 0.75, 0.1));
     EXPECT_EQ(seen.interval_at_peak, 900);
@@ -127,6 +128,7 @@ TEST_F(Dart, RecordsThatCannotBeUsedAreRefused) {
   EXPECT_THAT([&] { read(record(calm, -60, -40)); }, refuses_with("runs from 2012-02-27 11:00:00 to"));
   EXPECT_THAT([&] { read("2011 02 30 00 00 00 1 5000.000\n"); },
               refuses_with(":1: column 1: expected a year"));
+  EXPECT_THAT([&] { read("0.1 0\n0.7 900\n"); }, refuses_with(":2: column 2: expected the height above"));
   EXPECT_THAT([&] { read("1 2 3 4 5\n"); }, refuses_with("NDBC's 8 columns"));
   EXPECT_THAT([&] { read("<html>Not found</html>"); }, refuses_with("no samples"));
   domain.start_time.reset();
