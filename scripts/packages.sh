@@ -7,7 +7,7 @@ declare -A debian_packages=(
     libsqlite3-dev libmd-dev libnetcdf-dev libtomlplusplus-dev libcli11-dev libfmt-dev
     libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev ca-certificates nodejs npm"
   [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client procps"
-  [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 chromium"
+  [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 libjemalloc2 chromium"
   [bench]="haproxy wrk"
   [lint]="git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck flake8 mypy"
 )
@@ -58,6 +58,16 @@ install_with_apt() {
   done
 }
 
+# Installing Grid Engine would set up a cluster and a mail server, so the tests run it from its packages' files.
+unpack_grid_engine() (
+  [[ ! -d build/gridengine ]] && command -v apt-get >/dev/null || exit 0
+  rm -rf build/gridengine.new && mkdir -p build/gridengine.new && cd build/gridengine.new || exit
+  download() { apt-get -qq download gridengine-{common,client,exec,master} >&2; }
+  download || { can_use_apt && "${as_root[@]}" apt-get -qq update >&2 && download; } || exit
+  for package in *.deb; do dpkg --extract "$package" . && rm "$package" || exit; done
+  mv ../gridengine.new ../gridengine
+)
+
 find_conda() {
   type -P micromamba || type -P mamba || type -P conda
 }
@@ -95,4 +105,5 @@ need() {
     echo "Neither apt (as root or through sudo) nor conda, mamba or micromamba is at hand to install" >&2
     echo "these Debian packages. Going on, in case you have their equivalents: ${missing[*]}" >&2
   fi
+  if [[ " $* " == *" system "* ]]; then unpack_grid_engine || echo "The tests of Grid Engine will be skipped." >&2; fi
 }

@@ -18,9 +18,10 @@ std::function<sites::SiteOptions()> add_site_flags(const Command& command) {
                    "Each server's OMP_NUM_THREADS (default: its share of the cores, or of its job)");
   command.optional("--start-timeout", given->start_timeout,
                    "Seconds a server may take to start (default: 300)");
-  command.optional("--scheduler", given->site.scheduler, "What starts the servers: local (default) or slurm");
+  command.optional("--scheduler", given->site.scheduler,
+                   "What starts the servers: local (default), slurm, pbs, torque or gridengine");
   command.optional("--option", given->site.options,
-                   "For sbatch, as in --option=--time=2:00:00; may be repeated");
+                   "For sbatch or qsub, as in --option=--time=2:00:00; may be repeated");
   command.optional("--setup", given->site.setup, "Commands for bash that run before each server");
   command.optional("--host", given->site.host, "Start the servers from this machine, reached by ssh");
   command.optional("--remote-directory", given->site.remote_directory,

@@ -21,6 +21,7 @@ class Direct final : public Scheduler {
   std::string describe(const JobId& job) const override { return "process " + job.substr(0, job.find('.')); }
   bool has_nodes() const override { return false; }
   std::size_t most_tasks() const override { return 1000; }
+  std::vector<std::string> commands() const override { return {"setsid"}; }
 
   void check(const std::vector<std::string>& options) const override {
     if (!options.empty()) throw InputError("options for a scheduler need one, such as slurm");

@@ -96,7 +96,7 @@ std::string Queue::cancel_all_script() const {
 }
 
 std::string Queue::forget_script(const std::string& name) const {
-  return fmt::format("rm -rf -- {}.{{job,receipt,busy,job.d}}\n", stem_of(name));
+  return fmt::format("rm -rf -- {}.{{job,job.env,job.d,receipt,busy}}\n", stem_of(name));
 }
 
 std::string Queue::stem_of(const std::string& name) const {

@@ -11,8 +11,8 @@
 namespace shoal::hosts {
 namespace {
 
-constexpr std::array<std::string_view, 2> names{"none", "slurm"};
-constexpr std::array makers{make_direct, make_slurm};
+constexpr std::array<std::string_view, 6> names{"none", "slurm", "pbs", "torque", "gridengine", "xsub"};
+constexpr std::array makers{make_direct, make_slurm, make_pbs, make_torque, make_grid_engine, make_xsub};
 static_assert(names.size() == makers.size());
 
 }  // namespace

@@ -51,7 +51,8 @@ class Scheduler {
   virtual std::string describe(const JobId& job) const = 0;  ///< As in "Slurm job 12_3".
   /// Whether jobs may run on other machines than the host.
   virtual bool has_nodes() const = 0;
-  virtual std::size_t most_tasks() const = 0;  ///< In one submission.
+  virtual std::size_t most_tasks() const = 0;             ///< In one submission.
+  virtual std::vector<std::string> commands() const = 0;  ///< Those that the host must have.
   /// Throws InputError for an option that would take the jobs out of our hands.
   virtual void check(const std::vector<std::string>& options) const = 0;
 
@@ -85,6 +86,10 @@ class Scheduler {
 std::unique_ptr<Scheduler> make_scheduler(std::string_view name);
 
 std::unique_ptr<Scheduler> make_slurm();
+std::unique_ptr<Scheduler> make_pbs();
+std::unique_ptr<Scheduler> make_torque();
+std::unique_ptr<Scheduler> make_grid_engine();
+std::unique_ptr<Scheduler> make_xsub();
 /// No scheduler: each job is a process on the host, started at once.
 std::unique_ptr<Scheduler> make_direct();
 

@@ -31,6 +31,12 @@ export SLURM_EXPORT_ENV=ALL
 [[ -z ${SLURM_CPUS_PER_TASK-} ]] || export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK
 )sh";
 
+// A site's wrapper may print a notice in place of the list, and still succeed.
+constexpr const char* insist_on_list = R"sh( &&
+  { grep -qE '^[0-9].*[|]' <<<"$all" || ! grep -qviE '^(CLUSTER: .*|squeue: warning.*)?$' <<<"$all"; } ||
+  { echo "$all" >&2; exit 1; }
+)sh";
+
 /// A job on another cluster, by --clusters, is "12_3;name". Returns ";name", or nothing.
 std::string_view cluster_of(std::string_view job) {
   return job.substr(std::min(job.find(';'), job.size()));
@@ -62,6 +68,7 @@ class Slurm final : public Scheduler {
   }
   bool has_nodes() const override { return true; }
   std::size_t most_tasks() const override { return 1000; }  // MaxArraySize is 1001 by default.
+  std::vector<std::string> commands() const override { return {"sbatch", "squeue", "scancel"}; }
 
   void check(const std::vector<std::string>& options) const override {
     for (const std::string& option : options) {
@@ -141,8 +148,8 @@ grep -xEm 1 '[0-9]+' <<<"$all" || [[ -z $all ]])sh",
       if (!cluster.empty()) squeue.push_back("--clusters=" + cluster.substr(1));
       std::vector<std::string> grep{"grep"};
       for (const std::string& prefix : prefixes) grep.insert(grep.end(), {"-e", '^' + prefix});
-      script += fmt::format("all=$({} --user=\"$UID\") || exit\n{} <<<\"$all\" || (($? == 1)) || exit\n",
-                            words(squeue), words(grep));
+      script += fmt::format("all=$({} --user=\"$UID\" 2>&1){}{} <<<\"$all\" || (($? == 1)) || exit\n",
+                            words(squeue), insist_on_list, words(grep));
     }
     return script;
   }

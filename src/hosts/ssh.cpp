@@ -18,6 +18,13 @@ constexpr std::chrono::seconds longest_pause = 60s;
 /// After a denial. Sites lock out those who fail to log in too often.
 constexpr std::chrono::seconds longest_penalty = 15min;
 
+constexpr const char* find_shared = R"sh(
+find_shared() {
+  theirs=$(ssh -G -- "$1" 2>/dev/null </dev/null | sed -n 's/^controlpath //p')
+  [[ -S $theirs ]] && ssh -F /dev/null -S "$theirs" -O check shared 2>/dev/null </dev/null
+}
+)sh";
+
 // $1 is the host, and $2 the place for the control socket. $3, if not empty, is why only the user's shared
 // connection may be used. The rest is for ssh. The login shell is there for the PATH and the modules that
 // the user is used to.
@@ -25,8 +32,7 @@ constexpr const char* login = R"sh(
 host=$1 control=$2 denial=$3
 shift 3
 rm -f "$control"
-theirs=$(ssh -G -- "$host" 2>/dev/null </dev/null | sed -n 's/^controlpath //p')
-if [[ -S $theirs ]] && ssh -F /dev/null -S "$theirs" -O check shared 2>/dev/null </dev/null; then
+if find_shared "$host"; then
   ln -s "$theirs" "$control"
   master=no
 elif [[ $denial ]]; then
@@ -150,7 +156,8 @@ class SshHost final : public Host {
     reached_before_ |= answered;
     logged_in_at_ = Clock::now();
 
-    ProcessOptions ssh{.command = {"bash", "--norc", "-c", login, "shoal-ssh", name_, folder_ / "control"}};
+    ProcessOptions ssh{.command = {"bash", "--norc", "-c", std::string(find_shared) + login, "shoal-ssh",
+                                   name_, folder_ / "control"}};
     if (prompts_ == Prompts::never) {
       ssh.command.insert(ssh.command.end(), {standing_denial(answered), "-o", "BatchMode=yes"});
       ssh.environment["SSH_ASKPASS_REQUIRE"] = "never";  // BatchMode does not reach a jump host's ssh.
@@ -194,6 +201,12 @@ class SshHost final : public Host {
 };
 
 }  // namespace
+
+bool has_shared_connection(const std::string& name) {
+  return make_host("")
+             ->run(fmt::format("{}find_shared {}", find_shared, word(name)), Host::usual_patience)
+             .status == 0;
+}
 
 std::unique_ptr<Host> make_ssh_host(const std::string& name, Prompts prompts) {
   // ssh pastes the name into a ProxyCommand, where a shell reads it.

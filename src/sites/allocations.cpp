@@ -14,6 +14,7 @@ using namespace std::chrono_literals;
 constexpr Clock::duration gathering_time = 20ms;
 // A scheduler serves a whole cluster. These are the pauses between our questions to it.
 constexpr Clock::duration least_pause = 2s;
+constexpr Clock::duration pause_amid_many = 100ms;
 constexpr Clock::duration longest_poll_pause = 30s;
 constexpr Clock::duration longest_submit_pause = 60s;
 
@@ -120,7 +121,9 @@ void Allocations::on_submitted(const Batch& batch, const std::vector<hosts::JobI
   for (std::size_t i = 0; i < batch.size(); ++i)
     batch[i]->on_submitted(jobs[i], cluster_.scheduler().describe(jobs[i]));
   changed_at_ = Clock::now();
-  submit_at_ = changed_at_ + submit_pause_;
+  // Without arrays, jobs that were asked for together follow each other closely.
+  const bool amid_many = cluster_.scheduler().most_tasks() == 1 && !requested_.empty();
+  submit_at_ = changed_at_ + (amid_many ? pause_amid_many : submit_pause_);
   polled_at_ = changed_at_;  // Before a pause, the answer would only be that they wait.
   poll_soon();
 }

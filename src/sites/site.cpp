@@ -1,15 +1,26 @@
 #include "sites/site.hpp"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "sites/job_site.hpp"
 #include "sites/local_launch.hpp"
 
 namespace shoal::sites {
+namespace {
+
+const Settings::Names schedulers{"local", "slurm", "pbs", "torque", "gridengine"};
+
+}  // namespace
 
 std::unique_ptr<hosts::Scheduler> scheduler_of(const SiteOptions& options) {
-  if (options.scheduler == "slurm") return hosts::make_slurm();
-  if (options.scheduler == "local") return hosts::make_direct();
-  throw InputError("the scheduler {} is unknown; the choices are: local, slurm", options.scheduler);
+  if (std::ranges::count(schedulers, options.scheduler) == 0) {
+    throw InputError("the scheduler {} is unknown; the choices are: {}", options.scheduler,
+                     fmt::join(schedulers, ", "));
+  }
+  return options.scheduler == "local" ? hosts::make_direct() : hosts::make_scheduler(options.scheduler);
 }
 
 void SiteOptions::check() const {
@@ -30,7 +41,7 @@ SiteOptions read_site(const Settings& table, const std::vector<std::string_view>
   if (table.has("start_timeout")) {
     site.start_timeout = std::chrono::seconds(table.count("start_timeout", 1, 1'000'000));
   }
-  if (table.has("scheduler")) site.scheduler = table.choice("scheduler", {"local", "slurm"});
+  if (table.has("scheduler")) site.scheduler = table.choice("scheduler", schedulers);
   if (table.has("host")) site.host = table.text("host");
   if (table.has("remote_directory")) site.remote_directory = table.text("remote_directory");
   if (table.has("options")) site.options = table.texts("options");

@@ -24,7 +24,7 @@ struct SiteOptions {
   std::string scheduler = "local";
   std::string host;                  ///< As ssh knows it. Empty for this machine.
   std::string remote_directory;      ///< Where servers run on `host`; empty for the home folder.
-  std::vector<std::string> options;  ///< For sbatch, one argument each.
+  std::vector<std::string> options;  ///< For sbatch or qsub, one argument each.
   std::string setup;                 ///< Commands for bash, run before each server.
   std::string node_address;          ///< Commands that print a node's address. Else its name is used.
   std::chrono::seconds lease{120};   ///< How long a job outlasts the last sign of life from its pool.

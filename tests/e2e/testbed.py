@@ -1,4 +1,4 @@
-"""A cluster made of namespaces, with a real Slurm and a real sshd.
+"""A cluster made of namespaces, with a real Slurm and a real sshd, and on demand Grid Engine and xsub.
 
     laptop --- login --- node1, node2
 
@@ -6,14 +6,17 @@ The laptop has no route to the nodes. The daemons are children of the tests and 
 """
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 
 import pytest
 
 from balancing import wait_for
+from grid_engine import GridEngine
 from namespaces import Network
 
 SLURM_CONF = """
@@ -101,8 +104,8 @@ class Testbed(ExitStack):
         patch.setenv("PATH", f"{self.folder}/bin:{os.environ['PATH']}")
         self.start_slurm()
 
-    def start_daemon(self, machine, name, *arguments):
-        command = machine.command(shutil.which(name, path=self.sbin), *arguments)
+    def start_daemon(self, machine, name, *arguments, program=None):
+        command = machine.command(*(program or [shutil.which(name, path=self.sbin)]), *arguments)
         with (self.folder / f"{name}-{machine.name}.log").open("a") as log:
             self.daemons[name, machine] = subprocess.Popen(
                 ["setpriv", "--pdeathsig", "TERM", *command], stdin=subprocess.DEVNULL,
@@ -110,7 +113,8 @@ class Testbed(ExitStack):
 
     def stop_daemon(self, machine, name):
         daemon = self.daemons.pop((name, machine))
-        daemon.terminate()
+        # Grid Engine's master takes ten seconds over a polite end.
+        daemon.send_signal(signal.SIGKILL if name == "sge_qmaster" else signal.SIGTERM)
         daemon.wait(timeout=30)
 
     def stop_daemons(self):
@@ -155,6 +159,27 @@ class Testbed(ExitStack):
     def start_sshd(self, machine):
         self.start_daemon(machine, "sshd", "-D", "-e", "-f", self.folder / "sshd_config")
         wait_for(lambda: machine.run("ss", "-Hltn", "sport = 22"))
+
+    def add_to_profile(self, programs, **variables):
+        """For login shells over ssh."""
+        with (self.folder / "home/.bash_profile").open("a") as profile:
+            print(f"export PATH={programs}:$PATH", *(f"{name}={value}" for name, value in variables.items()),
+                  file=profile)
+
+    @cached_property
+    def grid_engine(self):
+        return GridEngine(self)
+
+    @cached_property
+    def xsub(self):
+        """The folder of xsub's commands: $SHOAL_XSUB_DIR, for one of the type $XSUB_TYPE, or our own."""
+        folder = Path(os.environ.get("SHOAL_XSUB_DIR", self.folder / "xsub"))
+        if "SHOAL_XSUB_DIR" not in os.environ:
+            folder.mkdir()
+            for name in ("xsub", "xstat", "xdel"):
+                (folder / name).symlink_to(Path(__file__).with_name("small_xsub.py"))
+        self.add_to_profile(folder, XSUB_TYPE=os.environ.get("XSUB_TYPE", "slurm"))
+        return folder
 
     def jobs(self, states="PENDING,RUNNING,COMPLETING"):
         """The ids of the jobs in the queue."""
