@@ -23,7 +23,7 @@ std::string csv_name(const std::string& name) {
   const bool plain =
       !name.empty() && name != "time_s" &&
       (std::isalnum(static_cast<unsigned char>(name[0])) || static_cast<unsigned char>(name[0]) >= 0x80);
-  const std::string text = plain ? name : "gauge " + name;
+  std::string text = plain ? name : "gauge " + name;
   if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
