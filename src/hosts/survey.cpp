@@ -15,8 +15,8 @@ namespace {
 
 // Each script prints what it found, or fails with what is wrong and what to do.
 constexpr const char* check_bash = R"sh(
-((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 401)) ||
-  { echo "bash $BASH_VERSION is too old: put 4.1 or later first on the PATH" >&2; exit 1; }
+((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 402)) ||
+  { echo "bash $BASH_VERSION is too old: put 4.2 or later first on the PATH" >&2; exit 1; }
 [[ -r /proc/self/stat ]] || { echo "this is $(uname -s), and jobs need Linux" >&2; exit 1; }
 echo "bash $BASH_VERSION"
 )sh";
@@ -55,8 +55,7 @@ class Survey {
   std::vector<Finding> run() {
     if (!step("login", [this] { return log_in(); }) || !step("bash", [this] { return ask(check_bash); }))
       return findings_;
-    if (step("tools",
-             [this] { return find({"tar", "gzip", "base64", "head", "grep", "setsid", "timeout"}); }))
+    if (step("tools", [this] { return find({"tar", "find", "base64", "head", "grep", "setsid", "mktemp"}); }))
       step("transfer", [this] { return transfer(); });
     if (!spec_.work_dir.empty() && step("work_base_dir", [this] { return folder(); }) &&
         !spec_.mounted_work_dir.empty())

@@ -8,7 +8,8 @@ import pytest
 
 from balancing import wait_for
 
-PACKAGES = Path(os.environ.get("SHOAL_GRIDENGINE_DIR", Path(__file__).resolve().parents[2] / "build/gridengine"))
+ROOT = Path(__file__).resolve().parents[2]
+PACKAGES = Path(os.environ.get("SHOAL_GRIDENGINE_DIR", ROOT / "build/gridengine"))
 PROGRAMS = PACKAGES / "usr/lib/gridengine"
 SHARE = PACKAGES / "usr/share/gridengine"
 
@@ -101,8 +102,8 @@ class GridEngine:
             self.start_daemon(node, "sge_execd")
         for name, rule in (("across", "$round_robin"), ("within", "$pe_slots")):
             self.load("-Ap", PARALLEL_ENVIRONMENT.format(name, rule))
-        self.load("-Aq", with_settings(self.run("qconf", "-sq"), qname="all.q", hostlist="node1 node2", slots=16,
-                                       load_thresholds="NONE", pe_list="across within"))
+        self.load("-Aq", with_settings(self.run("qconf", "-sq"), qname="all.q", hostlist="node1 node2",
+                                       slots=16, load_thresholds="NONE", pe_list="across within"))
         wait_for(lambda: self.run("qstat", "-f", "-qs", "u").count("all.q") == 0)
 
     def jobs(self):

@@ -6,6 +6,7 @@ import pytest
 from balancing import DOUBLED, SERVER, wait_for
 from conftest import PROGRAM
 from test_slurm import environment_of, failure_of, use_at_once
+from test_ssh import running
 
 pytestmark = pytest.mark.system
 
@@ -27,9 +28,10 @@ def job_of(event):
     return "{JOB_ID}.{SGE_TASK_ID}".format(**environment_of(event["pid"]))
 
 
-def test_servers_are_one_array_with_the_users_environment_which_no_other_user_sees(balance, engine, tmp_path):
-    pool = balance("--servers", 3, "--threads", 2, "--option=-l", "--option=h_rt=1:00:00", "--setup", "module x",
-                   "--", *SERVER, before=["KEY=s3cret,\n'too'", "BASH_FUNC_module%%=() { export LOADED=$1\n}"])
+def test_servers_are_one_array_with_the_users_environment_kept_private(balance, engine, tmp_path):
+    variables = ["KEY=s3cret,\n'too'", "BASH_FUNC_module%%=() { export LOADED=$1\n}"]
+    pool = balance("--servers", 3, "--threads", 2, "--option=-l", "--option=h_rt=1:00:00",
+                   "--setup", "module x", "--", *SERVER, before=variables)
     servers = use_at_once(pool, 3)
     jobs = sorted(map(job_of, servers))
     array = jobs[0].split(".")[0]
@@ -65,3 +67,5 @@ def test_a_deleted_job_is_replaced_and_a_missing_master_ends_none(balance, engin
     finally:
         engine.start_master()
     assert engine.jobs() == second and pool.log.read_text().count("lost Grid Engine job") == 1
+    pool.process.terminate()
+    wait_for(lambda: not any(map(running, pool.events("listen"))))
