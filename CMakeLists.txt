@@ -42,6 +42,7 @@ add_subdirectory(src/hyperbolic)
 add_subdirectory(src/umbridge)
 add_subdirectory(src/tsunami)
 add_subdirectory(src/sites)
+add_subdirectory(src/jobs)
 add_subdirectory(src/pool)
 
 add_subdirectory(web)

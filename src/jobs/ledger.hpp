@@ -12,6 +12,8 @@ struct Demand {
   Resources resources;
   std::size_t waiting = 0;
   std::optional<double> usual_seconds;  ///< How long their program's latest jobs took, if any has finished.
+  int rank = 0;                         ///< From 0 to 99. The lower goes first.
+  std::size_t hosts = 1;                ///< How many hosts may take them.
 };
 
 /// Jobs of one kind that a host has taken. They stay its own, through any restart, until it reports on them.

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "jobs/job.hpp"
+
+namespace shoal::jobs {
+
+/// Copies what the globs pick from a run, or everything that is not hidden if there are none. They know *,
+/// **,
+/// ?, [] and {}. Throws InputError if the run cannot be read, and other errors if the copy cannot be written.
+void copy_inputs(const InputRun& run, const std::vector<std::string>& globs, const std::filesystem::path& to);
+
+}  // namespace shoal::jobs

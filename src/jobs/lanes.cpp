@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include "hosts/script.hpp"
+#include "jobs/placement.hpp"
+
+namespace shoal::jobs {
+namespace {
+
+using hosts::word;
+using Stage = Holding::Stage;
+using State = Tracked::State;
+
+// This machine only has to bridge a slow commit. Another goes on while this one sleeps.
+constexpr double horizon_here = 1;
+constexpr double horizon_there = 3 * 86'400;
+
+/// A host without a scheduler. Its numbered lanes take the most urgent batch whose range includes them.
+class Lanes final : public Placement {
+ public:
+  Lanes(Depot& depot, Holdings& holdings) : depot_(depot), holdings_(holdings) {}
+
+  Plan plan(std::span<const Load> loads) override {
+    const hosts::HostSpec& spec = depot_.spec();
+    machine_ = {depot_.greet().cores, spec.max_jobs, spec.ssh.empty() ? horizon_here : horizon_there};
+    const std::vector<Ration> all = rations(loads, machine_);
+    Plan plan;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const std::int64_t kind = loads[i].demand.kind;
+      if (all[i].take > 0 && plan.sizes.empty()) plan.kind = kind, plan.sizes = {all[i].take};
+      std::size_t surplus = all[i].give_back;
+      for (const auto& [id, holding] : holdings_) {
+        if (surplus > 0 && holding.batch->kind == kind && holding.stage == Stage::out)
+          surplus -= (plan.recalls[id] = holding.last_unstarted(surplus)).size();
+      }
+    }
+    return plan;
+  }
+
+  Launch launch(Holding& holding, const Demand& demand) override {
+    const Batch& batch = *holding.batch;
+    const Range range = range_for(batch);
+    ranges_[batch.id] = range;
+    const auto order = std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+    const std::string ticket =
+        fmt::format("{:02}.{:018}.{}.{}.{}", demand.rank, order, range.first, range.last, batch.id);
+    const std::string script = fmt::format("_publish {} {} {}", word(ticket), range.first, range.last);
+    return {fmt::format("_wall=0 _hook_place={}", batch.program.pre_process.empty() ? "none" : "lane"),
+            {[this, script] { depot_.ask(script); }, [] {}}};
+  }
+
+  Errand survey() override {
+    std::string script = "_survey_lanes";
+    std::vector<std::pair<std::string, std::string>>
+        running;  // Only their lanes are sure to be older than the answer.
+    for (const auto& [id, holding] : holdings_) {
+      if (holding.stage != Stage::out && holding.stage != Stage::unsure) continue;
+      script += fmt::format(" {} {}", word(id), holding.count(State::unstarted) > 0);
+      for (const auto& [job, tracked] : holding.jobs) {
+        if (tracked.state == State::running) running.emplace_back(id, job);
+      }
+    }
+    const auto answer = std::make_shared<std::string>();
+    return {[this, script, answer] { *answer = depot_.ask(script); },
+            [this, running, answer] {
+              for (const std::string_view line : hosts::split(*answer, '\n'))
+                learn(hosts::split(line, ' '), running);
+            }};
+  }
+
+  double survey_pause(double busy_seconds) const override {
+    return depot_.spec().polling_seconds.value_or(std::clamp(busy_seconds / 10, 1.0, 5.0));
+  }
+
+  std::optional<std::string> farewell(const Holding& /*holding*/) override { return ""; }
+  void forget(const std::string& batch) override { ranges_.erase(batch); }
+
+ private:
+  struct Range {
+    std::size_t first = 0;
+    std::size_t last = 0;
+  };
+
+  /// The lanes that its kind has already, or else those that are least in use.
+  Range range_for(const Batch& batch) const {
+    const std::size_t width = machine_.width(batch.resources);
+    std::vector<std::size_t> use(std::max(machine_.lanes(), width));
+    for (const auto& [id, range] : ranges_) {
+      const Holding& other = holdings_.at(id);
+      if (other.jobs.empty()) continue;
+      if (other.batch->kind == batch.kind && range.first + width <= use.size())
+        return {range.first, range.first + width - 1};
+      for (std::size_t lane = range.first; lane <= range.last && lane < use.size(); ++lane) use[lane] = 1;
+    }
+    const auto taken = [&](std::size_t first) { return std::count(&use[first], &use[first] + width, 1); };
+    std::size_t best = 0;
+    for (std::size_t first = 1; first + width <= use.size(); ++first)
+      best = taken(first) < taken(best) ? first : best;
+    return {best, best + width - 1};
+  }
+
+  void learn(const std::vector<std::string_view>& words,
+             std::span<const std::pair<std::string, std::string>> running) {
+    static const std::string fault = "the process that ran it was killed, or its machine went down";
+    if (words.size() < 2) return;
+    if (words[0] == "lanes") {
+      for (const auto& [batch, id] : running) {
+        const auto holding = holdings_.find(batch);
+        if (holding == holdings_.end()) continue;
+        const auto job = holding->second.jobs.find(id);
+        if (job == holding->second.jobs.end() || job->second.state != State::running) continue;
+        if (std::ranges::count(words, job->second.lane) > 0) continue;
+        job->second.state = State::stopped;
+        job->second.fault = fault;
+      }
+    } else if (const auto found = holdings_.find(words[1]); found != holdings_.end()) {
+      found->second.stage = Stage::out;
+      if (words[0] != "ticket") return found->second.apply(seal_in(words), fault);
+      ranges_[found->first] = {std::stoul(std::string(words.at(2))), std::stoul(std::string(words.at(3)))};
+    }
+  }
+
+  Depot& depot_;
+  Holdings& holdings_;
+  Machine machine_;
+  std::map<std::string, Range> ranges_;
+};
+
+}  // namespace
+
+std::unique_ptr<Placement> make_lanes(Depot& depot, Holdings& holdings) {
+  return std::make_unique<Lanes>(depot, holdings);
+}
+
+}  // namespace shoal::jobs
