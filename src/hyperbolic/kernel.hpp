@@ -9,6 +9,10 @@ namespace shoal::hyperbolic {
 
 enum Side { low, high };
 
+constexpr Side opposite(Side side) {
+  return side == low ? high : low;
+}
+
 /// Neighbouring tiles of a strip, to be advanced along its axis.
 template <class T>
 struct Run {

@@ -19,7 +19,8 @@ namespace shoal::hyperbolic::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// A vector of independent numbers that reads like one number. Pointwise physics uses nothing but
-/// what is here, so it names no instruction set. Each operation rounds alike on every target.
+/// what is here, so it names no instruction set. Each operation rounds alike on every target,
+/// but for `mul_add`, which is fused where the CPU can.
 template <class T>
 struct Lanes {
   using Scalar = T;
@@ -37,6 +38,8 @@ struct Lanes {
 
   static HWY_INLINE Mask first(int lanes) { return {hn::FirstN(Tag(), std::min(lanes, int{count}))}; }
   static HWY_INLINE Lanes load(const T* aligned) { return hn::Load(Tag(), aligned); }
+  static HWY_INLINE Lanes load_unaligned(const T* values) { return hn::LoadU(Tag(), values); }
+  static HWY_INLINE Lanes counting() { return hn::Iota(Tag(), 0); }
   HWY_INLINE void store(T* aligned) const { hn::Store(raw, Tag(), aligned); }
   HWY_INLINE T largest() const { return hn::GetLane(hn::MaxOfLanes(Tag(), raw)); }
 
@@ -53,6 +56,7 @@ struct Lanes {
   HWY_INLINE V operator*(V a, V b) { return hn::Mul(a.raw, b.raw); }                             \
   HWY_INLINE V operator/(V a, V b) { return hn::Div(a.raw, b.raw); }                             \
   HWY_INLINE V operator-(V a) { return hn::Neg(a.raw); }                                         \
+  HWY_INLINE V mul_add(V a, V b, V c) { return hn::MulAdd(a.raw, b.raw, c.raw); }                \
   HWY_INLINE V min(V a, V b) { return hn::Min(a.raw, b.raw); }                                   \
   HWY_INLINE V max(V a, V b) { return hn::Max(a.raw, b.raw); }                                   \
   HWY_INLINE V clamp(V a, V low, V high) { return min(max(a, low), high); }                      \
@@ -60,6 +64,7 @@ struct Lanes {
   HWY_INLINE V sqrt(V a) { return hn::Sqrt(a.raw); }                                             \
   HWY_INLINE V copysign(V size, V sign) { return hn::CopySign(size.raw, sign.raw); }             \
   HWY_INLINE V::Mask operator<(V a, V b) { return {hn::Lt(a.raw, b.raw)}; }                      \
+  HWY_INLINE V::Mask operator==(V a, V b) { return {hn::Eq(a.raw, b.raw)}; }                     \
   HWY_INLINE V::Mask operator>(V a, V b) { return b < a; }                                       \
   HWY_INLINE V::Mask operator&(V::Mask a, V::Mask b) { return {hn::And(a.raw, b.raw)}; }         \
   HWY_INLINE V::Mask operator|(V::Mask a, V::Mask b) { return {hn::Or(a.raw, b.raw)}; }          \

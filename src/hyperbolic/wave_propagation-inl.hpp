@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 
+#include "hyperbolic/kernel.hpp"
 #include "hyperbolic/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -44,7 +45,8 @@ class WavePropagation {
       : equations_(equations), ratio_(step_over_spacing) {}
 
   /// Updates cells 0 to `cells` - 1 in place, and returns each line's fastest wave speed.
-  /// `line.before(i)` gives the old state, also up to `stencil_reach` cells beyond the ends.
+  /// `line.before(i)` gives the old state, also up to `stencil_reach` cells beyond the ends. The
+  /// optional `line.crossed(side, flux, source)` hears that the cell beyond an end gets their difference.
   template <class Line>
   HWY_INLINE V advance(const Line& line, int cells) {
     V fastest = 0;
@@ -64,6 +66,10 @@ class WavePropagation {
         if (i >= 0) cap_draining(i - 1);
       }
       for (int i = std::max(begin, 0); i < end; ++i) line.store(i, updated(i, line.load(i)));
+      if constexpr (requires { &Line::crossed; }) {
+        if (begin < 0) line.crossed(low, fluxes_[0], Flux{});
+        if (end == cells) line.crossed(high, fluxes_[cells], Riemann::source(fans_[cells]));
+      }
     }
     return fastest;
   }

@@ -28,16 +28,20 @@ struct ShallowWater {
     typename V::Mask subcritical;  ///< Wet, and clearly slower than its waves.
   };
 
-  HWY_INLINE explicit ShallowWater(const Water& water) : gravity(water.gravity), dry_depth(water.dry_depth) {}
+  HWY_INLINE explicit ShallowWater(const Water& water)
+      : gravity(water.gravity), dry_depth(water.dry_depth), coast_depth(water.coast_depth) {}
+
+  static HWY_INLINE V depth(const State& state) { return state[excess] - min(state[bed], 0); }
+  static HWY_INLINE V surface(const State& state) { return state[excess] + max(state[bed], 0); }
 
   HWY_INLINE void derive(const State& state, Cell& cell) const {
-    const V h = state[excess] - min(state[bed], 0);
+    const V h = depth(state);
     const auto wet = h > dry_depth;
     const V inverse = only_if(wet, 1 / h);
     const V u = state[discharge_x] * inverse;
     const V c = only_if(wet, sqrt(gravity * h));
     cell.h = h;
-    cell.surface = state[excess] + max(state[bed], 0);
+    cell.surface = surface(state);
     cell.hu = only_if(wet, state[discharge_x]);
     cell.u = u;
     cell.v = state[discharge_y] * inverse;
@@ -71,7 +75,40 @@ struct ShallowWater {
     return state;
   }
 
-  V gravity, dry_depth;
+  // The rest is for ADER-DG. Pressure and the bed's slope act together, as g h times the slope of the
+  // surface, so a level surface gives exact zeros.
+
+  static HWY_INLINE std::array<V, 3> flux(const State& state) {
+    const V u = state[discharge_x] * (1 / depth(state));
+    return {state[discharge_x], u * state[discharge_x], u * state[discharge_y]};
+  }
+
+  static HWY_INLINE std::array<V, 1> potentials(const State& state) { return {surface(state)}; }
+
+  HWY_INLINE std::array<V, 3> product(const State& state, const std::array<V, 1>& slope) const {
+    return {0, gravity * depth(state) * slope[0], 0};
+  }
+
+  static HWY_INLINE std::array<V, 3> levelled(const State& state) {
+    return {surface(state), state[discharge_x], state[discharge_y]};
+  }
+
+  HWY_INLINE std::array<V, 2> speeds(const State& state) const {
+    const V h = max(depth(state), dry_depth);
+    const V u = state[discharge_x] * (1 / h), c = sqrt(gravity * h);
+    return {u - c, u + c};
+  }
+
+  HWY_INLINE typename V::Mask admissible(const State& state) const { return depth(state) > dry_depth; }
+
+  static HWY_INLINE std::array<V, 1> observed(const State& state) { return {state[excess]}; }
+
+  /// A polynomial needs deep water, and a surface that varies by less than a tenth of the depth.
+  HWY_INLINE V tolerance(const State& state) const {
+    return only_if(depth(state) > coast_depth, 0.1 * depth(state));
+  }
+
+  V gravity, dry_depth, coast_depth;
 };
 
 }  // namespace shoal::tsunami::HWY_NAMESPACE

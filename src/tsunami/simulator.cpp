@@ -2,23 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/error.hpp"
+#include "hyperbolic/basis.hpp"
+#include "tsunami/shared_sea.hpp"
 #include "tsunami/subfaults.hpp"
 
 namespace shoal::tsunami {
 namespace {
 
-using hyperbolic::FiniteVolume;
+using hyperbolic::Range;
+using hyperbolic::Ranks;
 
 constexpr double max_steps = 1e6;
 constexpr double max_samples_per_side = 16;
-/// Water sleeps until it is disturbed by this share of the largest uplift.
-constexpr double wake_share = 1e-5;
-/// Anything within ten times that may be an artefact of the sleeping.
+/// Anything this small may be an artefact of the sleeping.
 constexpr double noise_share = 10 * wake_share;
-/// The fastest waves of the ocean in m/s, which turn a height into the discharge that it carries.
-constexpr double ocean_wave_speed = 200;
 
 Raster load_uplift(const Scenario& scenario, int threads) {
   const Source& source = scenario.source;
@@ -62,29 +62,38 @@ class CellMean {
   Ticks x_, y_;
 };
 
-/// Reads the surface at a point, bilinearly from those of the four cells around it that are sea.
+/// Records the surface at a point, bilinearly from those of the four subcells around it that are sea.
 class Probe {
  public:
-  Probe(const Raster& bed_heights, Point p) {
-    const auto [i, s] = bed_heights.x.locate(p.x);
-    const auto [j, t] = bed_heights.y.locate(p.y);
-    for (const Cell cell : {Cell{i, j, (1 - s) * (1 - t)},
-                            {i + 1, j, s * (1 - t)},
-                            {i, j + 1, (1 - s) * t},
-                            {i + 1, j + 1, s * t}}) {
-      if (bed_heights(cell.i, cell.j) >= 0) continue;
+  Probe(const Relief& bathymetry, const std::array<Ticks, 2>& centres, Point p) {
+    const auto [i, s] = centres[0].locate(p.x);
+    const auto [j, t] = centres[1].locate(p.y);
+    for (const Cell& cell : {Cell{i, j, (1 - s) * (1 - t)},
+                             {i + 1, j, s * (1 - t)},
+                             {i, j + 1, (1 - s) * t},
+                             {i + 1, j + 1, s * t}}) {
+      if (CellMean(bathymetry, centres)({centres[0][cell.i], centres[1][cell.j]}) >= 0) continue;
       cells_.push_back(cell);
       total_weight_ += cell.weight;
     }
   }
 
-  template <class T>
-  double surface(const FiniteVolume<T>& solver) const {
-    double sum = 0;
+  void record(const Solution& solution, Range own_rows) {
     for (const auto [i, j, weight] : cells_) {
-      sum += weight * (solver.at(i, j, excess) + std::max(solver.at(i, j, bed), 0.0));
+      const bool own = j >= own_rows.begin && j < own_rows.end;
+      terms_.push_back(own ? weight * (solution.at(i, j, excess) + std::max(solution.at(i, j, bed), 0.0))
+                           : -INFINITY);
     }
-    return sum / total_weight_;
+  }
+
+  /// Each term is known to one rank, and they are added in the same order however many there are.
+  std::vector<double> series(Ranks& ranks) {
+    ranks.take_largest(terms_);
+    std::vector<double> heights;
+    for (auto term = terms_.begin(); term != terms_.end(); term += std::ssize(cells_)) {
+      heights.push_back(std::accumulate(term, term + std::ssize(cells_), 0.0) / total_weight_);
+    }
+    return heights;
   }
 
  private:
@@ -94,51 +103,35 @@ class Probe {
   };
   std::vector<Cell> cells_;
   double total_weight_ = 0;
+  std::vector<double> terms_;
 };
 
-template <class T>
-class FiniteVolumeSea : public Sea {
- public:
-  FiniteVolumeSea(const FiniteVolume<T>& solver, std::array<int, 2> cells) : solver_(solver), cells_(cells) {}
-
-  double time() const override { return solver_.time(); }
-  void read_excess(std::span<float> cells) const override { read(excess, cells); }
-  void read_limited(std::span<std::uint8_t> cells) const override { std::ranges::fill(cells, 0); }
-
-  template <class Value>
-  void read(Field field, std::span<Value> cells) const {
-    auto next = cells.begin();
-    for (int j = 0; j < cells_[1]; ++j) {
-      for (int i = 0; i < cells_[0]; ++i) *next++ = static_cast<Value>(solver_.at(i, j, field));
-    }
-  }
-
- private:
-  const FiniteVolume<T>& solver_;
-  std::array<int, 2> cells_;
+/// What rank 0 tells the others. A negative level dismisses them.
+struct Order {
+  double level = -1;
+  Point shift{};
+  bool observed = false;
 };
 
-/// The earthquake moves the bed at once, and the water on it keeps its depth.
-std::array<std::vector<double>, 4> initial_state(const Raster& bed_before, const Raster& uplift) {
-  std::array<std::vector<double>, 4> fields;
-  for (auto& field : fields) field.resize(uplift.values.size());
-  for (std::size_t k = 0; k < uplift.values.size(); ++k) {
-    const double bed_after = bed_before.values[k] + uplift.values[k];
-    fields[bed][k] = bed_after;
-    fields[excess][k] = depth_at_rest(bed_before.values[k]) - depth_at_rest(bed_after);
-  }
-  return fields;
+Order announce(Ranks& ranks, const Order& order) {
+  std::array numbers{order.level, order.shift.x, order.shift.y, order.observed ? 1.0 : 0.0};
+  ranks.hear_first(numbers);
+  return {numbers[0], {numbers[1], numbers[2]}, numbers[3] != 0};
 }
 
 }  // namespace
 
-Simulator::Simulator(Scenario scenario, int threads)
+Simulator::Simulator(Scenario scenario, int threads, Ranks& ranks)
     : scenario_(std::move(scenario)),
       threads_(threads),
+      ranks_(ranks),
       bathymetry_(Relief::read(scenario_.bathymetry, scenario_.domain.frame, scenario_.domain.box)),
       beds_(scenario_.levels.size()) {
-  if (std::ranges::count(scenario_.levels, Scheme::ader_dg, &Level::scheme) > 0) {
-    throw InputError(R"("ader-dg" is not available in this version; use "fv")");
+  for (std::size_t level = 0; level < scenario_.levels.size(); ++level) {
+    const int rows = scenario_.levels[level].cells[1];
+    if (rows < ranks_of(level).size()) {
+      throw InputError("level {} has {} rows of cells, too few for {} ranks", level, rows, ranks.size());
+    }
   }
   for (const Gauge& gauge : scenario_.gauges) check_gauge(gauge);
   check_duration();
@@ -148,9 +141,11 @@ Simulator::Simulator(Scenario scenario, int threads)
 }
 
 std::array<Ticks, 2> Simulator::centres(std::size_t level) const {
-  const Box& box = scenario_.domain.box;
-  const auto [nx, ny] = scenario_.levels[level].cells;
-  return {Ticks::centres(box.low.x, box.high.x, nx), Ticks::centres(box.low.y, box.high.y, ny)};
+  return subcell_centres(scenario_.domain, scenario_.levels[level]);
+}
+
+Ranks& Simulator::ranks_of(std::size_t level) const {
+  return scenario_.levels[level].scheme == Scheme::ader_dg ? ranks_ : hyperbolic::single_rank();
 }
 
 void Simulator::check_gauge(const Gauge& gauge) const {
@@ -176,7 +171,10 @@ void Simulator::check_duration() const {
   const double fastest = std::sqrt(scenario_.domain.water.gravity * depth_at_rest(bathymetry_.lowest()));
   for (std::size_t level = 0; level < scenario_.levels.size(); ++level) {
     const auto [x, y] = centres(level);
-    const double steps = scenario_.domain.end_time * fastest / std::min(x.step, y.step);
+    const Level& grid = scenario_.levels[level];
+    const double subcells_per_step =
+        grid.scheme == Scheme::ader_dg ? grid.subcells() * hyperbolic::Basis(grid.degree).courant_limit : 1;
+    const double steps = scenario_.domain.end_time * fastest / std::min(x.step, y.step) / subcells_per_step;
     if (steps > max_steps) {
       throw InputError(
           "level {} would take about {:.2g} time steps, above the limit of {}; lower end_time or cells",
@@ -189,56 +187,50 @@ const Raster& Simulator::bed_of(std::size_t level) const {
   LevelBed& cached = beds_[level];
   std::call_once(cached.computed, [&] {
     const auto ticks = centres(level);
-    cached.heights = tabulate(ticks[0], ticks[1], threads_, CellMean(bathymetry_, ticks));
+    const Range rows = subcell_rows(scenario_.levels[level], ranks_of(level).rank(), ranks_of(level).size());
+    const CellMean mean(bathymetry_, ticks);
+    // Tabulated over the rows' numbers, so that coordinates round alike however the ranks share the rows.
+    cached.heights = tabulate(ticks[0], {1.0 * rows.begin, 1, rows.end - rows.begin}, threads_,
+                              [&](Point p) { return mean({p.x, ticks[1][static_cast<int>(p.y)]}); });
+    cached.heights->y = {ticks[1][rows.begin], ticks[1].step, rows.end - rows.begin};
   });
   return *cached.heights;
 }
 
-template <class T>
-Outcome Simulator::solve(std::size_t level, Point shift, Observer* observer) const {
+Outcome Simulator::solve(std::size_t level, Point shift, bool observed, Observer* observer) const {
   const Domain& domain = scenario_.domain;
-  const Raster& bed_heights = bed_of(level);
-  auto [x, y] = centres(level);
-  x.first -= shift.x;
-  y.first -= shift.y;
-  const double wake = wake_share * largest_uplift_;
-  FiniteVolume<T> solver(
-      {scenario_.levels[level].cells, {x.step, y.step}, domain.ends}, shallow_water_kernel<T>(domain.water),
-      initial_state(bed_heights, cell_means(*uplift_, x, y)),
-      {.threads = threads_, .wake_above = {wake, wake * ocean_wave_speed, wake * ocean_wave_speed}});
-
-  const FiniteVolumeSea<T> sea(solver, scenario_.levels[level].cells);
-  if (observer) {
-    Raster bed_after(bed_heights.x, bed_heights.y);
-    sea.read(bed, std::span(bed_after.values));
-    observer->begin(bed_after);
-  }
-
+  const Level& grid = scenario_.levels[level];
+  Ranks& ranks = ranks_of(level);
+  const std::unique_ptr<Solution> solution =
+      start_solution({domain, grid, bed_of(level), *uplift_, largest_uplift_, shift}, threads_, ranks);
+  const SharedSea sea(*solution, domain, grid, ranks);
+  const Range rows = subcell_rows(grid, ranks.rank(), ranks.size());
   std::vector<Probe> probes;
   probes.reserve(scenario_.gauges.size());
-  for (const Gauge& gauge : scenario_.gauges) probes.emplace_back(bed_heights, gauge.xy);
-  std::vector<double> times;
-  std::vector<std::vector<double>> series(probes.size());
+  for (const Gauge& gauge : scenario_.gauges) probes.emplace_back(bathymetry_, centres(level), gauge.xy);
+
+  Outcome outcome;
   while (true) {
-    times.push_back(solver.time());
-    for (std::size_t k = 0; k < probes.size(); ++k) {
-      series[k].push_back(probes[k].surface(solver));
-      if (!std::isfinite(series[k].back())) throw Error("the solution blew up at time {:.6g}", solver.time());
+    outcome.times.push_back(solution->time());
+    for (Probe& probe : probes) probe.record(*solution, rows);
+    if (observed) sea.show(observer);
+    if (solution->time() >= domain.end_time) break;
+    if (static_cast<double>(solution->steps()) > 2 * max_steps) {
+      throw Error("the time step collapsed at time {:.6g}", solution->time());
     }
-    if (observer) observer->observe(sea);
-    if (solver.time() >= domain.end_time) break;
-    if (static_cast<double>(solver.steps()) > 2 * max_steps) {
-      throw Error("the time step collapsed at time {:.6g}", solver.time());
-    }
-    solver.step_towards(domain.end_time);
+    solution->step_towards(domain.end_time);
   }
 
-  Outcome outcome{.steps = solver.steps()};
-  for (const auto& heights : series) {
-    outcome.peaks.push_back(find_peak(times, heights, noise_share * largest_uplift_));
+  outcome.steps = solution->steps();
+  for (Probe& probe : probes) {
+    const std::vector<double>& heights = outcome.series.emplace_back(probe.series(ranks));
+    const auto broken =
+        std::ranges::find_if_not(heights, [](double height) { return std::isfinite(height); });
+    if (broken != heights.end()) {
+      throw Error("the solution blew up at time {:.6g}", outcome.times[broken - heights.begin()]);
+    }
+    outcome.peaks.push_back(find_peak(outcome.times, heights, noise_share * largest_uplift_));
   }
-  outcome.times = std::move(times);
-  outcome.series = std::move(series);
   return outcome;
 }
 
@@ -246,8 +238,21 @@ Outcome Simulator::run(std::size_t level, Point shift, Observer* observer) const
   if (!std::isfinite(shift.x) || !std::isfinite(shift.y)) {
     throw InputError("the shift must be finite, not ({}, {})", shift.x, shift.y);
   }
-  return scenario_.levels[level].precision == Precision::float32 ? solve<float>(level, shift, observer)
-                                                                 : solve<double>(level, shift, observer);
+  announce(ranks_of(level), {static_cast<double>(level), shift, observer != nullptr});
+  return solve(level, shift, observer != nullptr, observer);
+}
+
+void Simulator::follow() const {
+  for (Order order; (order = announce(ranks_, {})).level >= 0;) {
+    try {
+      solve(static_cast<std::size_t>(order.level), order.shift, order.observed, nullptr);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): all ranks fail alike, and rank 0 says why.
+    }
+  }
+}
+
+void Simulator::dismiss_followers() const {
+  announce(ranks_, {});
 }
 
 }  // namespace shoal::tsunami

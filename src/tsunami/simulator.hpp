@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "hyperbolic/ranks.hpp"
 #include "tsunami/observer.hpp"
 #include "tsunami/peak.hpp"
 #include "tsunami/scenario.hpp"
@@ -22,13 +23,18 @@ struct Outcome {
 class Simulator {
  public:
   /// Checks the data against every level before it computes anything costly. Throws InputError.
-  Simulator(Scenario scenario, int threads);
+  /// With several ranks, rank 0 runs one solve at a time while the others `follow`.
+  Simulator(Scenario scenario, int threads, hyperbolic::Ranks& ranks = hyperbolic::single_rank());
 
   const Scenario& scenario() const { return scenario_; }
 
   Outcome run(std::size_t level, Point shift, Observer* observer = nullptr) const;
 
-  /// The mean height of the bed in each of a level's cells, before the earthquake.
+  /// Takes part in rank 0's runs of ADER-DG, until that calls `dismiss_followers`.
+  void follow() const;
+  void dismiss_followers() const;
+
+  /// The mean height of the bed before the earthquake, in this rank's subcells of a level.
   const Raster& bed_of(std::size_t level) const;
 
  private:
@@ -40,11 +46,12 @@ class Simulator {
   std::array<Ticks, 2> centres(std::size_t level) const;
   void check_gauge(const Gauge& gauge) const;
   void check_duration() const;
-  template <class T>
-  Outcome solve(std::size_t level, Point shift, Observer* observer) const;
+  hyperbolic::Ranks& ranks_of(std::size_t level) const;
+  Outcome solve(std::size_t level, Point shift, bool observed, Observer* observer) const;
 
   Scenario scenario_;
   int threads_;
+  hyperbolic::Ranks& ranks_;
   Relief bathymetry_;
   std::optional<Raster> uplift_;
   double largest_uplift_ = 0;

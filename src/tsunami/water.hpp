@@ -16,7 +16,8 @@ inline double depth_at_rest(double bed_height) {
 
 struct Water {
   double gravity = 9.81;
-  double dry_depth = 1e-3;  ///< Water no deeper than this stands still.
+  double dry_depth = 1e-3;   ///< Water no deeper than this stands still.
+  double coast_depth = 200;  ///< ADER-DG leaves water no deeper than this to its limiter.
 };
 
 /// Shallow water with the augmented Riemann solver, on the best SIMD target of this CPU.

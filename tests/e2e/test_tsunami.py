@@ -84,7 +84,7 @@ def test_a_wall_beside_a_gauge_raises_its_peak(gauges, scenario):
     ("cells = 405", "cells = 1000000", "cells: must be from 2 to 16384"),
     ("cells = 405", "cells = [16000, 16000]", "at most 67108864 cells"),
     ("7000", "7e9", "time steps, above the limit"),
-    ('"fv"', '"ader-dg"\ndegree = 4', '"ader-dg" is not available'),
+    ('"fv"', '"ader-dg"\ndegree = 8', "degree: must be from 1 to 7"),
     ("cells = 405", 'cells = 405\nprecision = "half"', 'must be "float" or "double"'),
 ])
 def test_a_bad_scenario_gets_one_message(shoal, scenario, old, new, message):
