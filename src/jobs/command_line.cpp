@@ -25,6 +25,13 @@ std::string argument_text(const std::vector<std::string>& arguments) {
   return text;
 }
 
+std::string lone_program(std::string_view command) {
+  const std::string_view first = command.substr(0, command.find_first_of(" \t"));
+  const bool is_lone = command.find_first_of(";&|()`\n") == command.npos && first != "time" &&
+                       first.find_first_of("=<>#") == first.npos && !first.starts_with('-');
+  return is_lone ? std::string(first) : "";
+}
+
 std::string command_line(const Program& program, const std::vector<std::string>& arguments) {
   // After a line break or a semicolon, the arguments would be a command of their own. "\;" is find's.
   std::string_view command = hosts::trimmed(program.command);

@@ -60,13 +60,14 @@ std::string ids_of(std::span<const Job* const> jobs) {
 
 std::string settings_of(const Batch& batch, const std::string& setup) {
   const Program& program = batch.program;
+  const std::string command = command_line(program, {});
   const double limit = batch.resources.time_limit.value_or(0);
   const std::string texts = program.command + '\n' + program.version_command;
   const bool is_aware = texts.find("$$") != texts.npos || texts.find("${$}") != texts.npos;
   return fmt::format(
-      "_command={}\n_version={}\n_setup={}\n_source_dir={}\n_is_aware={} _is_mpi={} _procs={} _threads={}\n"
+      "_command={} _program={}\n_version={}\n_setup={}\n_source_dir={}\n_is_aware={} _is_mpi={} _procs={} _threads={}\n"
       "_limit={:.0f} _limit_text='{} s'\n",
-      word(command_line(program, {})), word(program.version_command), word(setup), word(program.source_dir),
+      word(command), word(lone_program(command)), word(program.version_command), word(setup), word(program.source_dir),
       is_aware ? "1" : "", program.is_mpi, batch.resources.mpi_procs, batch.resources.omp_threads,
       std::ceil(4 * std::min(limit, 1e12)), limit);
 }

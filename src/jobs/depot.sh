@@ -3,11 +3,11 @@
 
 # _roll_call FOLDER sets _present to the lanes there that live. It ends what the others have left running.
 _roll_call() {
-  local _post _number _pid _birth _node _group _id
+  local _post _pid _birth _node _group _id
   _present=()
   for _post in "$1"/*.*; do
     [[ -e $_post ]] || continue
-    IFS=. read -r _number _pid _birth _node <<<"${_post##*/}"
+    _node=${_post##*/} _node=${_node#*.} _pid=${_node%%.*} _node=${_node#*.} _birth=${_node%%.*} _node=${_node#*.}
     if [[ $_node != "$HOSTNAME" ]]; then
       [[ $(find "$_post" -mmin -1 2>/dev/null) ]] && _present+=("${_post##*/}")
     elif _inspect "$_pid" && [[ ${_fields[19]} == "$_birth" ]]; then
@@ -71,7 +71,7 @@ _survey_lanes() {
   _roll_call "$_home/lanes"
   for (( ; $#; )); do
     _tickets=("$_home"/queue/*."$1")
-    IFS=. read -r _ _ _first _last _ <<<"${_tickets[0]##*/}"
+    _last=${_tickets[0]##*/} _last=${_last#*.*.} _first=${_last%%.*} _last=${_last#*.} _last=${_last%%.*}
     if [[ ! -e ${_tickets[0]} ]]; then
       _seal "$1" "$_home/lanes" 0 1000000
     elif _is_staffed "$_first" "$_last"; then

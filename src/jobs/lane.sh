@@ -24,9 +24,9 @@ _note() {
 # _persist COMMAND... repeats it while the disk is full. It fails if the batch has gone.
 _persist() {
   until "$@"; do
-    [[ -d $_batch ]] || return
+    [[ -d $_batch ]] || return 1
     _nap 0.5
-  done 2>/dev/null
+  done
 }
 
 _has_room() {
@@ -74,7 +74,8 @@ _close_lane() {
   exit 0
 }
 
-# _set_up COMMAND... runs the host's setup and then the command, even if the setup exits.
+# _set_up COMMAND... runs the host's setup and then the command, even if the setup exits. Then all
+# the rest happens in a trap, where a bare `return` has the status of that exit.
 _set_up() {
   _after_setup=("$@") _applied=$_setup
   if [[ $_setup ]]; then
@@ -89,6 +90,7 @@ _set_up() {
 _end_setup() {
   set +aeuxCf +o pipefail
   trap - EXIT ERR
+  IFS=$' \t\n'
   [[ -z $_setup ]] || exec >&5 2>&6 5>&- 6>&-
   [[ $1$2 == 0 ]] || _setup_fault="the host's setup ended with status $1; see _stderr.txt"
   _locale=${LC_ALL:-C}
@@ -148,7 +150,7 @@ _finish() {
   [[ -z $_fault ]] || _code=null
   if _write_status; then
     _persist _note ended "$_id"
-    return
+    return 0
   fi
   _note full "$_id"
   if [[ $_code == 0 && ! -d $_dir/_status.json ]] && [[ -s $_dir/_output.json || ! -e $_dir/_output.json ]]; then
@@ -157,7 +159,7 @@ _finish() {
   fi
   _persist _note ended "$_id"
   _persist _has_room
-} 2>/dev/null
+}
 
 _begin() {
   eval "$_details"
@@ -174,10 +176,13 @@ _run() {
     # The times go to whatever is standard error at the end, and so their file does not appear early.
     {
       time {
-        _launch "$_command$_arguments"
+        _launch "$_exec$_command$_arguments"
         exec 2>"$_dir/_time.txt"
       }
     } 2>/dev/null
+    if [[ $_exec && -z $_fault ]] && ((_code > 128)) && kill -l "$_code" >/dev/null; then
+      echo "Exit status $_code, as from signal $(kill -l "$_code")" >>"$_dir/_stderr.txt"
+    fi
     [[ $_fault || $_code != 0 || ! -d $_dir/_input ]] || rm -rf "$_dir/_input"
   fi
   _finish
@@ -186,26 +191,30 @@ _run() {
 _claim() {
   while [[ ! -e $_batch/claims/$_id && -d $_batch/claims ]]; do
     set -C
-    printf '' >"$_batch/claims/$_id" && set +C && return
+    printf '' >"$_batch/claims/$_id" && set +C && return 0
     set +C
     [[ -e $_batch/claims/$_id ]] || _nap 0.5
-  done 2>/dev/null
+  done
   return 1
 }
 
 # _work TEST runs the jobs of the batch that nobody has claimed. It fails as soon as the test does.
 _work() {
-  local _before
+  local _before _exec=
+  # A lone program takes the place of its subshell, which saves a fork. Builtins and functions are not hashed.
+  if [[ $_program == */* ]] || { hash -- "$_program" && hash -t -- "$_program" && hash -r; } &>/dev/null; then
+    _exec='exec '
+  fi
   while read -r -u 7 _id _details; do
     [[ -e $_batch/claims/$_id ]] && continue
-    "$1" || return
+    "$1" || return 1
     _claim || continue
     printf -v _began '%(%s)T' -1
     _persist _note started "$_id" "$_began" "$((_taken++))" "$_lane" || continue
     _before=$SECONDS
     _run
     ((SECONDS - _before < _longest)) || _longest=$((SECONDS - _before))
-  done 7<"$_batch/jobs"
+  done 7<"$_batch/jobs" 2>/dev/null
   return 0
 }
 
@@ -225,7 +234,7 @@ _choose() {
     _rest=${_rest#*.*.}
     [[ $_rest == *.*.* && -z ${_drained[$_rest]} ]] || continue
     _first=${_rest%%.*} _last=${_rest#*.}
-    ((_first <= _number && _number <= ${_last%%.*})) && _choice=$_rest && return
+    ((_first <= _number && _number <= ${_last%%.*})) && _choice=$_rest && return 0
   done
   return 1
 }
@@ -244,7 +253,7 @@ _follow_queue() {
     fi
     _idle=0 _current=$_choice
     if _load "${_current#*.*.}"; then
-      [[ $_setup == "$_applied" ]] || return
+      [[ $_setup == "$_applied" ]] || return 1
       _work _is_most_urgent || continue
     fi
     _drained[$_current]=1

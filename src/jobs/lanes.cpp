@@ -72,7 +72,15 @@ class Lanes final : public Placement {
   }
 
   std::optional<std::string> farewell(const Holding& /*holding*/) override { return ""; }
-  void forget(const std::string& batch) override { ranges_.erase(batch); }
+  void forget(const std::string& batch) override {
+    if (holdings_.at(batch).has_started) idle_batches_ = 0;
+    ranges_.erase(batch);
+  }
+
+  std::string trouble() const override {
+    if (idle_batches_ < 3 || holdings_.empty()) return "";
+    return "its workers end before they begin a job: is its disk full, or does its setup kill the shell?";
+  }
 
  private:
   struct Range {
@@ -114,7 +122,12 @@ class Lanes final : public Placement {
       }
     } else if (const auto found = holdings_.find(words[1]); found != holdings_.end()) {
       found->second.stage = Stage::out;
-      if (words[0] != "ticket") return found->second.apply(seal_in(words), fault);
+      if (words[0] != "ticket") {
+        const Seal seal = seal_in(words);
+        if (found->second.count(State::unstarted) > 0) idle_batches_ = seal.claimed.empty() ? idle_batches_ + 1 : 0;
+        return found->second.apply(seal, fault);
+      }
+      if (found->second.has_started) idle_batches_ = 0;
       ranges_[found->first] = {std::stoul(std::string(words.at(2))), std::stoul(std::string(words.at(3)))};
     }
   }
@@ -123,6 +136,7 @@ class Lanes final : public Placement {
   Holdings& holdings_;
   Machine machine_;
   std::map<std::string, Range> ranges_;
+  int idle_batches_ = 0;  // In a row, those whose lanes went before they began anything.
 };
 
 }  // namespace

@@ -35,6 +35,8 @@ class Placement {
   /// If a batch with no jobs left may go, a script that removes what else the host has of it.
   virtual std::optional<std::string> farewell(const Holding& holding) = 0;
   virtual void forget(const std::string& batch) = 0;
+  /// Why work stands still although no call has failed.
+  virtual std::string trouble() const { return ""; }
 };
 
 std::unique_ptr<Placement> make_lanes(Depot& depot, Holdings& holdings);

@@ -4,7 +4,8 @@
 # _inspect PID sets _fields to its state, parent, group, session and so on. It fails for one that has ended.
 _inspect() {
   local _stat
-  read -r _stat 2>/dev/null <"/proc/$1/stat" && IFS=' ' read -ra _fields <<<"${_stat##*) }" && [[ ${_fields[0]} != Z ]]
+  # shellcheck disable=SC2206 # A here-string may need room on a disk.
+  read -r _stat 2>/dev/null <"/proc/$1/stat" && _fields=(${_stat##*) }) && [[ ${_fields[0]} != Z ]]
 }
 
 # _name_lane NUMBER PID sets _lane. The start time is in it, since the id alone may pass to another process.

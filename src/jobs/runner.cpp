@@ -121,6 +121,7 @@ class HostRunner final : public Runner {
           return entry.second.met_full_disk && !entry.second.jobs.empty();
         }))
       trouble = "the disk where its jobs work is full";
+    if (trouble.empty()) trouble = placement_->trouble();
     if (trouble != trouble_) ledger_.set_trouble(trouble_ = trouble);
 
     if (!holdings_.empty()) at_latest(std::max(next_reading(), reading_.not_before()));

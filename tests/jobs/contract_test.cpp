@@ -137,6 +137,18 @@ TEST_P(Contract, TheLogOfARunningJobCanBeRead) {
   finish();
 }
 
+TEST_F(Rig, ACommandMayBeAProgramABuiltinOrAFunctionOfTheSetup) {
+  host.setup = "ls() { echo mine; }";
+  EXPECT_EQ(run({"sh -c 'kill -USR1 $0' 0"}, job("program")).exit_code, 138);
+  EXPECT_THAT(text_of(result("program") / "_stderr.txt"), HasSubstr("signal USR1"));
+  EXPECT_EQ(run({"exit"}, job("builtin", {"7"})).exit_code, 7);
+  EXPECT_EQ(run({"./missing"}, job("missing")).exit_code, 127);
+  run({"ls"}, job("function"));
+  EXPECT_EQ(text_of(result("function") / "_stdout.txt"), "mine\n");
+  run({"X=/a printenv X"}, job("variable"));
+  EXPECT_EQ(text_of(result("variable") / "_stdout.txt"), "/a\n");
+}
+
 TEST_F(Rig, AFailedSetupFailsTheJobWithItsWords) {
   for (const std::string id : {"false", "exit"}) {
     host.setup = "echo no such module >&2; false; " + id;
