@@ -65,11 +65,12 @@ std::string settings_of(const Batch& batch, const std::string& setup) {
   const std::string texts = program.command + '\n' + program.version_command;
   const bool is_aware = texts.find("$$") != texts.npos || texts.find("${$}") != texts.npos;
   return fmt::format(
-      "_command={} _program={}\n_version={}\n_setup={}\n_source_dir={}\n_is_aware={} _is_mpi={} _procs={} _threads={}\n"
+      "_command={} _program={}\n_version={}\n_setup={}\n_source_dir={}\n_is_aware={} _is_mpi={} _procs={} "
+      "_threads={}\n"
       "_limit={:.0f} _limit_text='{} s'\n",
-      word(command), word(lone_program(command)), word(program.version_command), word(setup), word(program.source_dir),
-      is_aware ? "1" : "", program.is_mpi, batch.resources.mpi_procs, batch.resources.omp_threads,
-      std::ceil(4 * std::min(limit, 1e12)), limit);
+      word(command), word(lone_program(command)), word(program.version_command), word(setup),
+      word(program.source_dir), is_aware ? "1" : "", program.is_mpi, batch.resources.mpi_procs,
+      batch.resources.omp_threads, std::ceil(4 * std::min(limit, 1e12)), limit);
 }
 
 }  // namespace

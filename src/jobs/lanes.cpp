@@ -124,7 +124,8 @@ class Lanes final : public Placement {
       found->second.stage = Stage::out;
       if (words[0] != "ticket") {
         const Seal seal = seal_in(words);
-        if (found->second.count(State::unstarted) > 0) idle_batches_ = seal.claimed.empty() ? idle_batches_ + 1 : 0;
+        if (found->second.count(State::unstarted) > 0)
+          idle_batches_ = seal.claimed.empty() ? idle_batches_ + 1 : 0;
         return found->second.apply(seal, fault);
       }
       if (found->second.has_started) idle_batches_ = 0;

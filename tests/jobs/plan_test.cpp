@@ -21,9 +21,11 @@ Load waiting(std::size_t count, std::optional<double> usual_seconds, const Resou
 }
 
 /// All the packs that go out before any has started.
-std::vector<std::size_t> packs(Load load, const Allocation& allocation = {}, std::size_t max_jobs = default_max_jobs) {
+std::vector<std::size_t> packs(Load load, const Allocation& allocation = {},
+                               std::size_t max_jobs = default_max_jobs) {
   std::vector<std::size_t> all;
-  for (std::vector<std::size_t> round; !(round = pack_sizes(load, allocation, max_jobs - all.size(), max_jobs)).empty();) {
+  for (std::vector<std::size_t> round;
+       !(round = pack_sizes(load, allocation, max_jobs - all.size(), max_jobs)).empty();) {
     for (const std::size_t size : round) load.demand.waiting -= size, load.held += size;
     all.insert(all.end(), round.begin(), round.end());
     load.batches = load.queued_batches = all.size();
@@ -35,7 +37,8 @@ std::vector<std::size_t> packs(Load load, const Allocation& allocation = {}, std
 std::size_t taken(Load load, const Machine& machine) {
   while (const std::size_t more = rations({&load, 1}, machine)[0].take) {
     load.demand.waiting -= more;
-    load.unstarted = (load.held += more) - std::min(load.held, machine.lanes());
+    load.held += more;
+    load.unstarted = load.held - std::min(load.held, machine.lanes());
   }
   return load.held;
 }
