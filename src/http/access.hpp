@@ -11,6 +11,7 @@ struct Access {
   std::string listen;  ///< An address or a name of this machine; 0.0.0.0 is all. Empty: 127.0.0.1.
   std::string token;   ///< Admits paths under /t/<token>. With `listen` and none, one is made up.
   std::vector<std::string> allow;  ///< Networks, in CIDR notation, that need no token.
+  bool strict = false;  ///< Even the user needs the token, and with it no other site's page gets in.
 };
 
 /// Why a request was let in.

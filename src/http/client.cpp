@@ -32,13 +32,20 @@ class Client::Connection final : public Stream {
   void transmit() { write(outgoing_.assign(client_.head_), client_.body_); }
 
  private:
+  bool is_streamed() const { return client_.sink_ && answer_.response.status == 200; }
+
   void on_input(std::string_view& input) override {
     if (!client_.done_) return leave();  // Nobody asked: some servers announce an idle timeout so.
     could_be_stale_ = false;
     Progress progress = parser_.feed(input);
     while (progress == Progress::header_done ||
            (progress == Progress::complete && answer_.response.status < 200)) {
+      if (is_streamed()) parser_.lift_body_limit();
       progress = parser_.feed(input);
+    }
+    if (is_streamed() && !answer_.response.body.empty()) {
+      client_.sink_(answer_.response.body);
+      answer_.response.body.clear();
     }
     if (progress == Progress::incomplete) return acknowledge_now();
     if (progress == Progress::body_too_large) {
@@ -58,7 +65,7 @@ class Client::Connection final : public Stream {
     if (!has_sent()) return client_.on_connect_failed(address_, std::strerror(error));
     client_.may_have_arrived_ = true;
     if (could_be_stale_) return client_.connect(0);
-    if (error == 0 && parser_.finish()) return client_.finish(answer_);
+    if (error == 0 && !is_streamed() && parser_.finish()) return client_.finish(answer_);
     fail(Fault::dropped, error == 0 ? "the connection was closed" : std::strerror(error));
   }
 
@@ -85,7 +92,7 @@ void Client::send(std::string_view method, std::string_view path, std::string_vi
                   const Headers& headers) {
   head_.assign(method).append(" ").append(url_.prefix).append(path);
   head_.append(" HTTP/1.1\r\nHost: ").append(url_.authority);
-  if (method != "GET") {
+  if (method != "GET" || !body.empty()) {
     head_.append("\r\nContent-Type: application/json\r\nContent-Length: ")
         .append(std::to_string(body.size()));
   }
@@ -93,9 +100,16 @@ void Client::send(std::string_view method, std::string_view path, std::string_vi
   head_.append("\r\n").append(headers.lines()).append("\r\n");
   body_ = body;
   done_ = std::move(done);
+  sink_ = nullptr;
   may_have_arrived_ = false;
   if (connection_) return connection_->transmit();
   connect(0);
+}
+
+void Client::fetch(std::string_view method, std::string_view path, std::string_view body, Sink sink,
+                   Callback done) {
+  send(method, path, body, std::move(done));
+  sink_ = std::move(sink);
 }
 
 void Client::close() {

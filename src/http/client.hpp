@@ -28,6 +28,7 @@ class Client {
  public:
   /// The answer is valid during the call. The callback may send again, or destroy the client.
   using Callback = std::function<void(Answer&)>;
+  using Sink = std::function<void(std::string_view)>;
 
   Client(Loop& loop, Url url) : loop_(loop), url_(std::move(url)), failure_(loop) {}
   Client(const Client&) = delete;
@@ -37,6 +38,9 @@ class Client {
   /// The body is labelled as JSON, and must stay valid until the callback, which comes from the loop.
   void send(std::string_view method, std::string_view path, std::string_view body, Callback done,
             const Headers& headers = {});
+  /// The same, but the body of a reply with status 200 goes to `sink` as it comes, and has no limit. It was
+  /// whole only if the answer has no fault. The sink must leave the client alone.
+  void fetch(std::string_view method, std::string_view path, std::string_view body, Sink sink, Callback done);
   /// Drops the connection, and the request in progress with its callback.
   void close();
 
@@ -54,6 +58,7 @@ class Client {
   std::string head_;
   std::string_view body_;
   Callback done_;
+  Sink sink_;
   bool may_have_arrived_ = false;
 };
 

@@ -36,7 +36,8 @@ bool is_same_secret(std::string_view offered, std::string_view secret) {
 Gate::Gate(const Access& access)
     : host_(access.listen.empty() ? "127.0.0.1" : access.listen),
       token_(access.token),
-      token_made_up_(token_.empty() && !access.listen.empty()) {
+      token_made_up_(token_.empty() && (!access.listen.empty() || access.strict)),
+      strict_(access.strict) {
   if (host_.starts_with('[')) host_ = std::string(host_of(host_));
   if (std::ranges::count(host_, ':') == 1) throw InputError("--listen takes no port; give that with --port");
   address_ = Address::look_up(host_, 0).front();
@@ -62,6 +63,7 @@ std::string Gate::url(std::uint16_t port) const {
 }
 
 std::optional<Admission> Gate::admit(const Address& peer, bool is_owner) const {
+  if (strict_) return std::nullopt;
   if (is_owner) return Admission::owner;
   const auto has_peer = [&](const Network& network) { return network.contains(peer); };
   return std::ranges::any_of(allowed_, has_peer) ? std::optional(Admission::network) : std::nullopt;
@@ -71,6 +73,9 @@ Gate::Verdict Gate::admit(Request& request, std::optional<Admission> earned) con
   // Even the owner is told of a wrong token, since the URL may be meant for an earlier server on this port.
   const auto judge = [&](std::string_view offered) -> Verdict {
     if (!is_same_secret(offered, token_)) return {.refusal = "the token is wrong"};
+    if (strict_ && from_foreign_page(request.headers)) {
+      return {.refusal = "this port answers to its address or its own name, and to no other web site"};
+    }
     return {earned == Admission::owner ? Admission::owner : Admission::token};
   };
   if (request.target.starts_with("/t/")) {

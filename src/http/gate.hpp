@@ -40,6 +40,7 @@ class Gate {
   std::vector<std::string> own_names_;
   std::string token_;
   bool token_made_up_ = false;
+  bool strict_ = false;
   std::vector<Network> allowed_;
 };
 

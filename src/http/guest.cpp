@@ -63,6 +63,7 @@ void Guest::on_departure(std::function<void()> callback) {
 void Guest::leave() {
   close();
   linger_.cancel();
+  report_piece(false);
   if (phase_ != Phase::handling) recycle(request_.body);
   recycle(reply_body_);
   account(0);
@@ -147,6 +148,7 @@ void Guest::start_reply(int status, std::string_view body, const Headers& header
 void Guest::continue_reply() {
   recycle(request_.body);
   if (!draining()) {
+    report_piece(is_open());
     if (!parser_.keep_alive() || !is_open()) return leave();
     recycle(reply_body_);
     phase_ = Phase::header;
@@ -159,6 +161,34 @@ void Guest::continue_reply() {
 void Guest::on_sent(std::size_t bytes) {
   credit(bytes);
   if (phase_ == Phase::replying) continue_reply();
+  if (phase_ == Phase::streaming && !draining()) report_piece(true);
+}
+
+bool Guest::start_stream(const Headers& headers) {
+  if (parser_.is_version_1_0()) {
+    reply(error_response(505, "InvalidInput", "this reply comes in chunks, which needs HTTP/1.1"));
+    return false;
+  }
+  on_departure_ = nullptr;
+  begin(Phase::streaming);
+  head_.assign("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n");
+  if (!parser_.keep_alive()) head_.append("Connection: close\r\n");
+  if (is_open()) write(head_.append(headers.lines()).append("\r\n"));
+  return true;
+}
+
+void Guest::stream(std::string_view piece, std::function<void(bool)> taken) {
+  on_taken_ = std::move(taken);
+  if (!is_open()) return report_piece(false);
+  begin(piece.empty() ? Phase::replying : Phase::streaming);
+  write(head_.assign(fmt::format("{:x}\r\n", piece.size())).append(piece).append("\r\n"));
+  if (piece.empty()) return continue_reply();
+  if (!draining()) report_piece(true);
+}
+
+void Guest::report_piece(bool taken) {
+  if (on_taken_)
+    house_->loop.post([callback = std::exchange(on_taken_, nullptr), taken] { callback(taken); });
 }
 
 void Guest::send(int status, std::string_view body, const Headers& headers, bool keep_alive) {
@@ -214,7 +244,8 @@ void Guest::credit(std::size_t bytes) {
 }
 
 SteadyClock::time_point Guest::safe_until() const {
-  if (phase_ == Phase::handling) return SteadyClock::time_point::max();
+  const bool waits = phase_ == Phase::handling || (phase_ == Phase::streaming && !draining());
+  if (waits) return SteadyClock::time_point::max();
   if (phase_ == Phase::refused) return {};
   if (!identity_.earned && !admission_) return SteadyClock::time_point(1ns);  // A stranger.
   return safe_until_;

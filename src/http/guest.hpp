@@ -53,6 +53,9 @@ class Guest final : public Stream, public Exchange {
   void on_departure(std::function<void()> callback) override;
   void reply(int status, std::string_view body, const Headers& headers) override;
   void reply(Response&& response) override;
+  bool start_stream(const Headers& headers) override;
+  void stream(std::string_view piece, std::function<void(bool)> taken) override;
+  void break_stream() override { leave(); }
 
   /// From when on it may be dropped to make room: never while it waits for its reply.
   SteadyClock::time_point safe_until() const;
@@ -61,7 +64,7 @@ class Guest final : public Stream, public Exchange {
   void leave();
 
  private:
-  enum class Phase { header, body, handling, replying, refused };
+  enum class Phase { header, body, handling, streaming, replying, refused };
 
   void on_input(std::string_view& input) override;
   void read_request(std::string_view& input);
@@ -71,6 +74,7 @@ class Guest final : public Stream, public Exchange {
 
   void start_reply(int status, std::string_view body, const Headers& headers);
   void continue_reply();
+  void report_piece(bool taken);
   void send(int status, std::string_view body, const Headers& headers, bool keep_alive);
   void refuse(int status, const std::string& type, const std::string& message);
   void refuse_unreadable(Progress fault);
@@ -93,6 +97,7 @@ class Guest final : public Stream, public Exchange {
   std::string head_;
   std::string reply_body_;
   std::function<void()> on_departure_;
+  std::function<void(bool)> on_taken_;
   Timer linger_;
 };
 

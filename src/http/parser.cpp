@@ -122,6 +122,11 @@ std::size_t Parser<Message>::stated_length() const {
 }
 
 template <class Message>
+void Parser<Message>::lift_body_limit() {
+  state_->reader->body_limit(boost::none);
+}
+
+template <class Message>
 bool Parser<Message>::keep_alive() const {
   return state_->reader->keep_alive();
 }

@@ -28,6 +28,8 @@ class Parser {
   bool keep_alive() const;
   bool is_version_1_0() const;
   std::size_t stated_length() const;  ///< 0 if the header states none.
+  /// For a message whose body the caller takes away as it comes.
+  void lift_body_limit();
 
  private:
   struct State;

@@ -1,6 +1,7 @@
 #include "http/url.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cstring>
 
@@ -17,6 +18,29 @@ std::uint16_t parse_port(std::string_view text, std::string_view source) {
     throw InputError("{}: \"{}\" is no port number from 0 to 65535", source, text);
   }
   return port;
+}
+
+std::string percent_encoded(std::string_view text) {
+  std::string encoded;
+  for (const unsigned char letter : text) {
+    const bool plain = std::isalnum(letter) || letter == '_' || letter == '-';
+    encoded += plain ? std::string(1, letter) : fmt::format("%{:02X}", letter);
+  }
+  return encoded;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded;
+  for (std::size_t mark = text.find('%'); mark != text.npos; mark = text.find('%')) {
+    const char* const digits = text.data() + mark + 1;
+    unsigned char letter = 0;
+    if (text.size() < mark + 3 || std::from_chars(digits, digits + 2, letter, 16).ptr != digits + 2) {
+      throw InputError("a % in the URL needs two hexadecimal digits");
+    }
+    decoded.append(text.substr(0, mark)).push_back(static_cast<char>(letter));
+    text.remove_prefix(mark + 3);
+  }
+  return decoded.append(text);
 }
 
 Url Url::resolve(std::string_view text) {

@@ -12,6 +12,11 @@ namespace shoal::http {
 /// A port number from 0 to 65535. Throws InputError, naming `source`, for any other text.
 std::uint16_t parse_port(std::string_view text, std::string_view source);
 
+/// The text as one part of a path or a query.
+std::string percent_encoded(std::string_view text);
+/// Throws InputError for a % that two hexadecimal digits do not follow.
+std::string percent_decoded(std::string_view text);
+
 /// Where a server is: http://host[:port][/prefix].
 struct Url {
   /// Looks the host up, which may block. Throws InputError.
