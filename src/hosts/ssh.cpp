@@ -173,7 +173,7 @@ class SshHost final : public Host {
   /// The host's last denial, while it is too early to log in again.
   std::string standing_denial(bool answered) {
     if (answered) penalty_ = first_pause;
-    const std::string said = shell_ && !answered ? std::string(trimmed(shell_->own_errors())) : "";
+    std::string said = shell_ && !answered ? std::string(trimmed(shell_->own_errors())) : "";
     if (is_denial(said) && Clock::now() < tried_at_ + penalty_) return said;
     if (is_denial(said)) penalty_ = std::min(4 * penalty_, longest_penalty);
     tried_at_ = Clock::now();
