@@ -8,10 +8,10 @@ _roll_call() {
   for _post in "$1"/*.*; do
     [[ -e $_post ]] || continue
     _node=${_post##*/} _node=${_node#*.} _pid=${_node%%.*} _node=${_node#*.} _birth=${_node%%.*} _node=${_node#*.}
-    if [[ $_node != "$HOSTNAME" ]]; then
-      [[ $(find "$_post" -mmin -1 2>/dev/null) ]] && _present+=("${_post##*/}")
-    elif _inspect "$_pid" && [[ ${_fields[19]} == "$_birth" ]]; then
+    if _inspect "$_pid" && [[ ${_fields[19]} == "$_birth" ]]; then
       _present+=("${_post##*/}")
+    elif [[ $_node != "$HOSTNAME" && -z $(find "$_post" -mmin +1 2>/dev/null) ]]; then
+      _present+=("${_post##*/}") # Its watcher, on another machine, touches the post every ten seconds.
     else
       if read -r _group _id _ 2>/dev/null <"$_post" && [[ $_group ]]; then
         _inspect "$_group" && [[ ${_fields[3]} == "$_pid" ]] || _group=none

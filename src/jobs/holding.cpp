@@ -8,6 +8,12 @@ namespace shoal::jobs {
 
 using State = Tracked::State;
 
+void Tracked::fail(std::string why) {
+  state = State::stopped;
+  fault = std::move(why);
+  is_final = true;
+}
+
 Holding::Holding(Batch taken, Stage first)
     : batch(std::make_shared<const Batch>(std::move(taken))), stage(first) {
   for (const Job& job : batch->jobs) jobs[job.id].job = &job;
@@ -63,6 +69,16 @@ void Holding::apply(const Seal& seal, const std::string& fault) {
 
 std::size_t Holding::count(State state) const {
   return std::ranges::count(jobs, state, [](const auto& entry) { return entry.second.state; });
+}
+
+void Holding::add_to(Load& load, TimePoint now) const {
+  ++load.batches;
+  load.queued_batches += has_started ? 0 : 1;
+  for (const auto& [id, job] : jobs) {
+    load.held += job.is_out() ? 1 : 0;
+    load.unstarted += job.state == State::unstarted ? 1 : 0;
+    if (job.state == State::running) load.running_for.push_back(seconds(now - job.seen_at));
+  }
 }
 
 std::vector<std::string> Holding::last_unstarted(std::size_t most) const {

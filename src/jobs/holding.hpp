@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/evaluator.hpp"
-#include "jobs/ledger.hpp"
+#include "jobs/plan.hpp"
 
 namespace shoal::jobs {
 
@@ -30,6 +30,8 @@ struct Tracked {
   int failed_collections = 0;
 
   bool is_out() const { return state == State::unstarted || state == State::running; }
+  /// For good, and without having run.
+  void fail(std::string why);
 };
 
 /// What a host says on letting no further job of a batch start.
@@ -54,6 +56,7 @@ struct Holding {
   /// Jobs that had started stop with this fault, if the batch is over.
   void apply(const Seal& seal, const std::string& fault);
   std::size_t count(Tracked::State state) const;
+  void add_to(Load& load, TimePoint now) const;
   /// The last `most` of those that have not started.
   std::vector<std::string> last_unstarted(std::size_t most) const;
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2030,SC2031,SC2154
 # The run contract. A lane is a process that runs jobs one after another, with no help from shoal. It needs
 # bash 4.2. A job costs it one fork, and so sees its names: hence their underscores.
 #

@@ -33,6 +33,13 @@ class Lanes final : public Placement {
           surplus -= (plan.recalls[id] = holding.last_unstarted(surplus)).size();
       }
     }
+    // The host's limit has changed since these were handed over.
+    for (const auto& [id, range] : ranges_) {
+      const Holding& holding = holdings_.at(id);
+      if (range.last - range.first + 1 != machine_.width(holding.batch->resources) &&
+          holding.count(State::unstarted) > 0)
+        plan.recalls[id] = holding.last_unstarted(SIZE_MAX);
+    }
     return plan;
   }
 

@@ -14,6 +14,9 @@ using Stage = Holding::Stage;
 using State = Tracked::State;
 
 constexpr std::chrono::hours hook_patience{24 * 7};
+constexpr std::chrono::minutes ceiling_lasts{5};
+// A node may take a minute to see a new file.
+constexpr std::chrono::seconds stop_patience{90};
 
 /// A refusal that says nothing against the job itself.
 bool is_passing(std::string_view refusal) {
@@ -31,7 +34,8 @@ class Packs final : public Placement {
         scheduler_(hosts::make_scheduler(depot.spec().scheduler)) {}
 
   Plan plan(std::span<const Load> loads) override {
-    const std::size_t max_jobs = depot_.spec().max_jobs.value_or(default_max_jobs);
+    std::size_t max_jobs = depot_.spec().max_jobs.value_or(default_max_jobs);
+    if (Clock::now() < ceiling_until_) max_jobs = std::min(max_jobs, ceiling_);
     const std::size_t room = max_jobs - std::min(max_jobs, holdings_.size());
     Plan plan;
     is_short_of_room_ = false;
@@ -68,19 +72,17 @@ class Packs final : public Placement {
         submit(*batch, width, *outcome);
       } catch (const Error& refusal) {
         // What it accepted before, it now refuses for their number.
-        if (has_peer || is_passing(outcome->refusal)) outcome->refusal.clear();
-        if (outcome->refusal.empty()) throw;
+        outcome->is_passing = !outcome->refusal.empty() && (has_peer || is_passing(outcome->refusal));
+        if (outcome->refusal.empty() || outcome->is_passing) throw;
       }
     };
     const auto then = [this, &holding, outcome] {
       holding.scheduler_job = outcome->job;
+      if (outcome->is_passing) return lower_ceiling();
       if (outcome->refusal.empty()) return;
       holding.stage = Stage::over;
-      for (auto& [id, job] : holding.jobs) {
-        job.state = State::stopped;
-        job.fault = fmt::format("refused by {}: {}", scheduler_->name(), outcome->refusal);
-        job.is_final = true;
-      }
+      for (auto& [id, job] : holding.jobs)
+        job.fail(fmt::format("refused by {}: {}", scheduler_->name(), outcome->refusal));
     };
     return {fmt::format("_wall={:.0f} _usual={:.0f} _hook_place=login", allocation.wall_seconds.value_or(0),
                         std::floor(demand.usual_seconds.value_or(0))),
@@ -94,7 +96,9 @@ class Packs final : public Placement {
       const bool is_wanted = std::ranges::any_of(
           holding.jobs, [](const auto& entry) { return entry.second.is_out() && !entry.second.withdrawn; });
       // One that runs ends by itself when it has nothing left, and stops a job more gently.
-      const bool is_idle = holding.count(State::running) == 0 && !holding.has_started;
+      TimePoint& wanted_at = wanted_at_.try_emplace(id, Clock::now()).first->second;
+      if (is_wanted) wanted_at = Clock::now();
+      const bool is_idle = !holding.has_started || Clock::now() - wanted_at > stop_patience;
       questions->push_back({.batch = id,
                             .job = holding.scheduler_job,
                             .cancel = !is_wanted && is_idle,
@@ -118,7 +122,10 @@ class Packs final : public Placement {
     if (holding.stage != Stage::over) return std::nullopt;
     return queue().forget_script(holding.batch->id);
   }
-  void forget(const std::string& batch) override { packs_.erase(batch); }
+  void forget(const std::string& batch) override {
+    packs_.erase(batch);
+    wanted_at_.erase(batch);
+  }
 
  private:
   /// One from before a restart has none, and is left as it is.
@@ -130,6 +137,7 @@ class Packs final : public Placement {
   struct Submitted {
     hosts::JobId job;
     std::string refusal;
+    bool is_passing = false;
   };
   struct Question {
     std::string batch;
@@ -150,6 +158,13 @@ class Packs final : public Placement {
     if (const auto wall = scheduler_->wall_time(resources.host_parameters))
       allocation.wall_seconds = seconds(*wall);
     return allocation;
+  }
+
+  void lower_ceiling() {
+    const auto accepted = std::ranges::count_if(
+        holdings_, [](const auto& entry) { return !entry.second.scheduler_job.empty(); });
+    ceiling_ = std::max<std::size_t>(1, accepted);
+    ceiling_until_ = Clock::now() + ceiling_lasts;
   }
 
   /// Lets the least urgent pack end with the jobs that it has begun.
@@ -186,7 +201,8 @@ class Packs final : public Placement {
   void submit(const Batch& batch, std::size_t width, Submitted& outcome) const {
     const std::string folder = depot_.greet().home + "/batches/" + batch.id;
     if (!batch.program.pre_process.empty()) depot_.ask("_prepare_pack " + word(batch.id), hook_patience);
-    if (depot_.ask("_count_unclaimed " + word(batch.id)) == "0\n") return;
+    const bool has_hooks = !batch.program.pre_process.empty() || !batch.program.local_pre_process.empty();
+    if (has_hooks && depot_.ask("_count_unclaimed " + word(batch.id)) == "0\n") return;
 
     // A profile may reset the PATH that the job was submitted with.
     const std::string serve =
@@ -280,7 +296,10 @@ class Packs final : public Placement {
   const std::unique_ptr<hosts::Scheduler> scheduler_;
   std::map<std::string, Pack> packs_;
   std::map<std::int64_t, double>
-      longest_time_left_;  // By kind: the site's own wall time, as far as it shows.
+      longest_time_left_;                       // By kind: the site's own wall time, as far as it shows.
+  std::map<std::string, TimePoint> wanted_at_;  // By batch, when it last had a job to do.
+  std::size_t ceiling_ = 0;                     // How many jobs the scheduler had when it would take no more.
+  TimePoint ceiling_until_;
   bool is_short_of_room_ = false;
 };
 

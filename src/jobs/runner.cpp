@@ -6,7 +6,7 @@
 #include "hosts/script.hpp"
 #include "jobs/chore.hpp"
 #include "jobs/collection.hpp"
-#include "jobs/placement.hpp"
+#include "jobs/shipment.hpp"
 
 namespace shoal::jobs {
 namespace {
@@ -294,14 +294,7 @@ class HostRunner final : public Runner {
             all.end(), {known_.try_emplace(batch.kind, Demand{batch.kind, batch.resources}).first->second});
         load->demand.waiting = 0;
       }
-      ++load->batches;
-      load->queued_batches += holding.has_started ? 0 : 1;
-      for (const auto& [job, tracked] : holding.jobs) {
-        load->held += tracked.is_out() ? 1 : 0;
-        load->unstarted += tracked.state == State::unstarted ? 1 : 0;
-        if (tracked.state == State::running)
-          load->running_for.push_back(seconds(Clock::now() - tracked.seen_at));
-      }
+      holding.add_to(*load, Clock::now());
     }
     return all;
   }
@@ -326,45 +319,21 @@ class HostRunner final : public Runner {
 
   void start_sending(std::vector<Batch> claimed) {
     if (claimed.empty()) return wake();  // Another host was quicker.
-    struct Shipment {
-      std::vector<std::shared_ptr<const Batch>> batches;
-      std::vector<std::string> settings;
-      std::vector<Placement::Errand> launches;
-      std::map<std::string, std::string> faults;
-      std::size_t launched = 0;
-    };
     const auto shipment = std::make_shared<Shipment>();
     for (Batch& batch : claimed) {
       Holding& holding = hold(std::move(batch), Stage::sending);
-      Placement::Launch launch = placement_->launch(holding, known_.at(holding.batch->kind));
-      shipment->batches.push_back(holding.batch);
-      shipment->settings.push_back(std::move(launch.settings));
-      shipment->launches.push_back(std::move(launch.errand));
+      shipment->add(holding, placement_->launch(holding, known_.at(holding.batch->kind)));
     }
-    const auto work = [this, shipment] {
-      shipment->faults =
-          depot_.deliver(shipment->batches, shipment->settings, [this](const std::string& job) {
-            const std::lock_guard lock(mutex_);
-            return inbox_.stopping || inbox_.withdrawn.contains(job);
-          });
-      for (; shipment->launched < shipment->launches.size(); ++shipment->launched)
-        shipment->launches[shipment->launched].work();
+    const auto is_unwanted = [this](const std::string& job) {
+      const std::lock_guard lock(mutex_);
+      return inbox_.stopping || inbox_.withdrawn.contains(job);
     };
-    const auto then = [this, shipment] {
-      for (std::size_t i = 0; i < shipment->batches.size(); ++i) {
-        Holding& holding = holdings_.at(shipment->batches[i]->id);
-        holding.stage = i < shipment->launched ? Stage::out : Stage::unsure;
-        shipment->launches[i].then();
-        for (auto& [id, job] : holding.jobs) {
-          const auto fault = shipment->faults.find(id);
-          if (fault != shipment->faults.end())
-            job.state = State::stopped, job.fault = fault->second, job.is_final = true;
-        }
-      }
-      must_survey_ |= is_unsure();
-      news_at_ = Clock::now();
-    };
-    start(sending_, {work, then});
+    start(sending_, {[this, shipment, is_unwanted] { shipment->send(depot_, is_unwanted); },
+                     [this, shipment] {
+                       shipment->conclude();
+                       must_survey_ |= is_unsure();
+                       news_at_ = Clock::now();
+                     }});
   }
 
   Ledger& ledger_;

@@ -132,6 +132,17 @@ TEST_F(Rig, NoMoreRunAtOnceThanTheHostAndTheRequestAllow) {
   EXPECT_LE(most(), 3);
 }
 
+TEST_F(Rig, ANewLimitAppliesToJobsThatTheHostAlreadyHas) {
+  host.max_jobs = 1;
+  submit({fmt::format("{}; {}", sign, until_go)}, numbered("j", 2));
+  await("ran");
+  host.max_jobs = 2;
+  restart();
+  EXPECT_TRUE(eventually([&] { return text_of(at("ran")) == "j0\nj1\n"; }));
+  folder.write("go", "");
+  finish();
+}
+
 TEST_F(Rig, TwoRequestsForOneAtATimeRunSideBySide) {
   for (const char* id : {"a", "b"})
     submit({fmt::format("{}; {}", sign, until_go)}, {job(id)}, {.at_once = 1});
