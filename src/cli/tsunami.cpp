@@ -117,7 +117,7 @@ ExitStatus run(const Arguments& arguments) {
   std::optional<tsunami::Recorder> recorder;
   if (recording) {
     tsunami::prepare_output_folder(recording->folder);
-    recorder.emplace(scenario.domain, *recording);
+    recorder.emplace(scenario.domain, scenario.levels[level], *recording);
     catch_interrupts();
   }
   const tsunami::Outcome outcome = simulator.run(level, shift, recorder ? &*recorder : nullptr);

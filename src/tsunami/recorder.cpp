@@ -16,9 +16,10 @@ constexpr int max_sketched_intervals = 20;
 constexpr double height_unit_share = 0.01;  // Of the highest surface at time 0.
 constexpr double codes_per_unit = 8;
 constexpr double arrival_codes = 250;
-/// Extremes are read each time the fastest wave has crossed this share of a cell. That is every step
-/// of finite volumes, but only some of ADER-DG's much shorter ones.
-constexpr double crossing_between_readings = 0.8;
+/// Extremes are read once the fastest wave has crossed these shares of a subcell and of a cell. That is
+/// every step of finite volumes, but only some of ADER-DG's much shorter ones.
+constexpr double subcell_between_readings = 0.8;
+constexpr double cell_between_readings = 0.25;
 
 void add_bed(MapFile& file, std::span<const float> bed) {
   file.write(file.define("bed", Kind::still,
@@ -35,7 +36,8 @@ void Recorder::begin(const Raster& bed) {
   excess_.resize(bed_.size());
   arrival_.assign(bed_.size(), NAN);
   const double fastest = std::sqrt(domain_.water.gravity * depth_at_rest(std::ranges::min(bed.values)));
-  reading_interval_ = fastest > 0 ? crossing_between_readings * std::min(x_.step, y_.step) / fastest : 0;
+  const double subcells = std::max(subcell_between_readings, cell_between_readings * subcells_);
+  reading_interval_ = fastest > 0 ? subcells * std::min(x_.step, y_.step) / fastest : 0;
   sketcher_.emplace(x_.count, y_.count);
 
   MapFile& file = snapshots_.emplace(options_.folder / "snapshots.nc", options_.title, domain_, x_, y_);

@@ -21,7 +21,8 @@ struct RecordingOptions {
 /// Writes snapshots.nc as a run goes and maxima.nc after it, and sketches both for the report.
 class Recorder : public Observer {
  public:
-  Recorder(const Domain& domain, RecordingOptions options) : domain_(domain), options_(std::move(options)) {}
+  Recorder(const Domain& domain, const Level& level, RecordingOptions options)
+      : domain_(domain), subcells_(level.subcells()), options_(std::move(options)) {}
 
   void begin(const Raster& bed) override;
   void observe(const Sea& sea) override;
@@ -37,6 +38,7 @@ class Recorder : public Observer {
   void write_maxima(std::span<const float> highest_surface) const;
 
   const Domain& domain_;
+  int subcells_;
   RecordingOptions options_;
   Ticks x_, y_;
   std::vector<float> bed_, excess_, first_excess_, highest_excess_, arrival_;

@@ -183,3 +183,26 @@ def test_the_report_draws_its_maps_in_chromium(solve, event, tmp_path):
     assert drawn.count('<g class="map"><image href="data:image/png') == 5
     assert '<path class="record"' in drawn and "<td>1,020</td>" in drawn
     assert '<th class="text" scope="row">&lt;img src=x&gt;</th>' in drawn
+
+
+def test_ader_dg_is_mapped_on_its_subcells_with_the_limiter_on_land(solve, event, tmp_path):
+    solve(event("cells = [250, 8]", 'cells = [50, 5]\nscheme = "ader-dg"\ndegree = 3'), "--out", "out")
+    with netCDF4.Dataset(tmp_path / "out/snapshots.nc") as file:
+        x, moment = file["x"][:].data, float(file["time"][10])
+        assert file["surface"].shape == (21, 5 * 7, 50 * 7)
+        assert abs(file["surface"][10, 17] - ridge(x - SPEED * moment) / 2).max() < 0.01
+        limited = file["limited"][10, 17]
+        assert limited[x > 380e3].all() and not limited[(x > 250e3) & (x < 350e3)].any()
+    with netCDF4.Dataset(tmp_path / "out/maxima.nc") as file:
+        assert file["max_height"][17, (x > 80e3) & (x < 280e3)].data == pytest.approx(0.5, abs=0.01)
+
+
+def test_the_set_up_of_the_paper_gives_the_peaks_of_geoclaw(shoal, reference, tmp_path):
+    shoal("example", "tohoku")
+    source = "tohoku_gebco_ucsb3_2000m_hawaii_displ.nc"
+    command = "tsunami", "run", "tohoku/paper-scenario.toml", "--level", 0, "--threads", 1, "--json"
+    assert source in shoal(*command, status=2).stderr
+    (tmp_path / "tohoku" / source).symlink_to(reference / "tohoku" / source)
+    gauges = json.loads(shoal(*command).stdout)["gauges"]
+    assert [gauge["peak_time_s"] for gauge in gauges] == pytest.approx([1793.7, 5232.7], abs=20)
+    assert [gauge["peak_height_m"] for gauge in gauges] == pytest.approx([2.087, 0.577], rel=0.03)

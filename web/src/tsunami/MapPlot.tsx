@@ -48,7 +48,7 @@ interface MapPlotProps {
   /** Pixels with no value are land where this has none either, and calm sea elsewhere. */
   sea: Runs;
   /** Null leaves a pixel as land or calm sea. */
-  colour: (code: number) => Colour | null;
+  colour: (code: number, dry: boolean) => Colour | null;
   describe?: (code: number) => string;
 }
 
@@ -62,7 +62,7 @@ export function MapPlot({ description, data, runs, sea, colour, describe }: MapP
     return picture(
       width,
       height,
-      (pixel) => (Number.isNaN(codes[pixel]) ? null : colour(codes[pixel])) ?? ground(pixel),
+      (pixel) => (Number.isNaN(codes[pixel]) ? null : colour(codes[pixel], Number.isNaN(wet[pixel]))) ?? ground(pixel),
     );
   }, [codes, sea, colour]);
   const [readout, setReadout] = useState("");

@@ -5,12 +5,12 @@ import { Legend } from "../plot/Legend";
 import { Panel, Section } from "../report/layout";
 import type { Frame, TsunamiData } from "./data";
 import { ColourBar, MapPlot } from "./MapPlot";
-import { arrivalShading, heightShadings, LAND, LIMITED, type Shading } from "./shading";
+import { arrivalShading, heightShadings, LAND, LIMITED, LIMITED_LAND, type Shading } from "./shading";
 
 /** As shares of the run: the wave near its source, in the open, and far away. */
 const FIRST_SHOWN = [0.05, 0.2, 0.45];
 
-const limitedColour = (code: number) => (code > 0 ? LIMITED : null);
+const limitedColour = (code: number, dry: boolean) => (code === 0 ? null : dry ? LIMITED_LAND : LIMITED);
 
 function Moment({ data, shading, first }: { data: TsunamiData; shading: Shading; first: number }) {
   const { frames } = data.maps;
@@ -60,7 +60,12 @@ export function Maps({ data }: { data: TsunamiData }) {
   const firstShown = FIRST_SHOWN.map((share, column) => Math.min(Math.max(Math.round(share * last), column), last));
   const key = [
     { label: "Land", colour: LAND },
-    ...(run.degree > 0 ? [{ label: "Advanced by the subcell limiter", colour: LIMITED }] : []),
+    ...(run.degree > 0
+      ? [
+          { label: "Limited sea", colour: LIMITED },
+          { label: "Limited land", colour: LIMITED_LAND },
+        ]
+      : []),
   ];
   return (
     <>

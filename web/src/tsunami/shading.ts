@@ -20,7 +20,8 @@ const rgb = (hex: number): Colour => [hex >> 16, (hex >> 8) & 255, hex & 255];
 // Maps keep their colours in the dark theme, like pictures.
 export const LAND = rgb(0xb4b0a5);
 export const CALM = rgb(0xf6f8fa);
-export const LIMITED = rgb(0xd55e00);
+export const LIMITED = rgb(0xee7f2d);
+export const LIMITED_LAND = rgb(0xa38568);
 const TROUGH_TO_CREST = [0x0b2f63, 0x2a72b5, 0x94c4e0, 0xf6f8fa, 0xf5ad86, 0xc93f35, 0x630a22].map(rgb);
 const LOW_TO_HIGH = [0xf6f8fa, 0xfbe79a, 0xf7a440, 0xdc4a38, 0x8e1f66, 0x2a0d4a].map(rgb);
 const EARLY_TO_LATE = [0x16245e, 0x22619f, 0x2fa3b8, 0x8dd1b4, 0xe6f3b5].map(rgb);
