@@ -2,7 +2,14 @@
 
 #include <cmath>
 
+#include "core/portable_math.hpp"
+
 namespace shoal::infer {
+namespace {
+
+constexpr std::size_t max_doublings = 10;
+
+}  // namespace
 
 Chain::Chain(const Target& target, const Proposal& proposal, const State& start, StreamKey key)
     : target_(&target),
@@ -10,12 +17,7 @@ Chain::Chain(const Target& target, const Proposal& proposal, const State& start,
       key_(key),
       frames_(target.stages.size(), Frame{start}),
       candidate_(start) {
-  clear_records(0);
-  begin_step(target.top());
-}
-
-void Chain::clear_records(std::size_t capacity) {
-  records_.assign(frames_.size(), StageRecord(std::max<std::size_t>(capacity, 2)));
+  begin_subchains(target.top());
 }
 
 StreamKey Chain::key(std::size_t stage) const {
@@ -26,86 +28,145 @@ StreamKey Chain::key(std::size_t stage) const {
 }
 
 std::uint64_t Chain::seed() const {
-  return RandomStream("solve", key(stage_)).bits();
+  return RandomStream("solve", key(stage_)).bits() + (trajectory_ ? trajectory_->length() + 1 : 0);
 }
 
-/// Every subchain below starts from this stage's state, whatever became of its last proposal, and
-/// has its length drawn before it sees any state.
-void Chain::begin_step(std::size_t stage) {
+/// Every subchain below starts from this stage's state, whatever became of its last offer. Which of
+/// its states it will offer is drawn evenly, before it sees any.
+void Chain::begin_subchains(std::size_t stage) {
   for (; stage > 0; --stage) {
     Frame& below = frames_[stage - 1];
     below.state = frames_[stage].state;
-    below.steps_left =
-        1 + RandomStream("subchain length", key(stage)).below(target_->stages[stage - 1].subchain);
+    below.taken = 0;
+    below.offer_after = 1 + RandomStream("offer", key(stage)).below(target_->stages[stage - 1].subchain);
   }
   stage_ = 0;
 }
 
-std::optional<Chain::Question> Chain::ask() {
-  while (stage_ <= target_->top()) {
-    if (propose()) return Question{target_->stages[stage_].level, candidate_.x};
-    end_step(false);
-  }
-  begin_step(target_->top());
-  return std::nullopt;
+bool Chain::ask() {
+  if (phase_ == Phase::between_steps) propose();
+  return phase_ != Phase::decided;
 }
 
-/// Returns false if the step is a repeat that needs no solve.
-bool Chain::propose() {
+void Chain::propose() {
   RandomStream random("step", key(stage_));
-  log_uniform_ = std::log(random.uniform());
-  const Vector& here = frames_[stage_].state.x;
-  from_prior_ = stage_ == 0 && random.uniform() < proposal_->share_from_prior;
+  log_uniform_ = portable::log(random.uniform());
+  const State& here = frames_[stage_].state;
+  phase_ = Phase::needs_outputs;
   if (stage_ > 0) {
-    candidate_ = frames_[stage_ - 1].state;
-    return candidate_.x != here;
-  }
-  if (from_prior_) {
-    candidate_.x = target_->prior->draw(random);
+    std::swap(candidate_, frames_[stage_ - 1].offer);
+  } else if (move_ = proposal_->choose(random); move_ == Move::trajectory) {
+    if (!here.gradient.empty()) return begin_trajectory();
+    candidate_ = here;
+    return ask_gradient();
   } else {
-    proposal_->step.draw(here, random, candidate_.x);
+    log_hastings_ = proposal_->draw(move_, target_->problem->prior, here.u, random, candidate_.u);
+    if (!target_->place(candidate_)) return decide(0, false);
   }
-  candidate_.outputs.clear();
-  candidate_.log_prior = target_->prior->log_density(candidate_.x);
-  return candidate_.log_prior > -infinity && candidate_.x != here;
+  if (candidate_.u == here.u) decide(0, false);  // A repeat counts as a step, but needs no solve.
 }
 
-/// Whatever made the proposal has already favoured it, so that preference is divided out: the
-/// coarser stage's density (Christen and Fox, 2005), or the prior's.
-double Chain::log_acceptance_ratio() const {
-  const State& current = frames_[stage_].state;
+Question Chain::question() const {
+  return {target_->stages[stage_].level, candidate_.x,
+          phase_ == Phase::needs_gradient ? &sensitivity_->by_outputs : nullptr};
+}
+
+/// Whatever made the proposal has already favoured it, so that preference is divided out: above the
+/// first stage, it is the coarser stage's density (Christen and Fox, 2005).
+double Chain::log_ratio() const {
   const auto gain = [&](std::size_t stage) {
-    return candidate_.log_densities[stage] - current.log_densities[stage];
+    return candidate_.log_densities[stage] - frames_[stage_].state.log_densities[stage];
   };
-  if (stage_ > 0) return gain(stage_) - gain(stage_ - 1);
-  return gain(0) - (from_prior_ ? candidate_.log_prior - current.log_prior : 0);
+  return gain(stage_) + (stage_ > 0 ? -gain(stage_ - 1) : log_hastings_);
 }
 
-void Chain::tell(std::optional<Vector> outputs) {
-  target_->weigh(candidate_, stage_, std::move(outputs));
-  const bool accepted = log_uniform_ < log_acceptance_ratio();
-  if (accepted) std::swap(frames_[stage_].state, candidate_);
-  end_step(accepted);
+double Chain::expected_log_ratio() const {
+  const Envelope& envelope = proposal_->envelope;
+  if (stage_ > 0 || envelope.empty()) return 0;
+  return log_hastings_ +
+         0.5 * (envelope.distance_squared(state().u) - envelope.distance_squared(candidate_.u));
 }
 
-void Chain::end_step(bool moved) {
-  Frame& frame = frames_[stage_];
-  StageRecord& record = records_[stage_];
-  ++frame.step;
-  ++record.steps;
-  record.moves += moved;
-  if (stage_ == 0 && !from_prior_) {
-    ++record.walks;
-    record.walk_moves += moved;
+void Chain::tell(std::optional<Vector> answer) {
+  if (phase_ == Phase::needs_gradient) return take_gradient(std::move(answer));
+  target_->enter(candidate_, stage_, std::move(answer));
+  if (!trajectory_) {
+    const double ratio = log_ratio();
+    decide(ratio >= 0 ? 1 : ratio > -infinity ? portable::exp(ratio) : 0, log_uniform_ < ratio);
+  } else if (candidate_.log_densities[0] > -infinity) {
+    ask_gradient();
+  } else {
+    trajectory_->arrive(candidate_, false);
+    follow_trajectory();
   }
-  record.states.add(frame.state);
+}
 
-  if (stage_ == target_->top()) steps_since_move_ = moved ? 0 : steps_since_move_ + 1;
-  if (stage_ < target_->top() && --frame.steps_left > 0) {
-    begin_step(stage_);
+void Chain::ask_gradient() {
+  phase_ = Phase::needs_gradient;
+  sensitivity_ = target_->sensitivity(candidate_);
+  if (!sensitivity_) take_gradient(std::nullopt);
+}
+
+void Chain::take_gradient(std::optional<Vector> by_parameters) {
+  target_->differentiate(candidate_, sensitivity_, std::move(by_parameters));
+  if (!trajectory_) {
+    frames_[0].state.gradient = candidate_.gradient;
+    return begin_trajectory();
+  }
+  trajectory_->arrive(candidate_, true);
+  follow_trajectory();
+}
+
+void Chain::begin_trajectory() {
+  trajectory_.emplace(frames_[0].state, proposal_->step,
+                      proposal_->kernel == Kernel::nuts ? max_doublings : 1,
+                      RandomStream("trajectory", key(0)));
+  follow_trajectory();
+}
+
+void Chain::follow_trajectory() {
+  if (!trajectory_->is_done()) {
+    trajectory_->leapfrog(candidate_.u);
+    phase_ = Phase::needs_outputs;
+    if (target_->place(candidate_)) return;
+    trajectory_->arrive(candidate_, false);
+  }
+  candidate_ = trajectory_->choice();
+  decide(trajectory_->acceptance(), candidate_.u != frames_[0].state.u);
+}
+
+void Chain::decide(double chance, bool moved) {
+  phase_ = Phase::decided;
+  chance_ = chance;
+  moved_ = moved;
+}
+
+Step Chain::step() const {
+  return {stage_,
+          frames_[stage_].state,
+          candidate_,
+          chance_,
+          moved_,
+          move_,
+          trajectory_ && trajectory_->diverged()};
+}
+
+bool Chain::take_step() {
+  Frame& frame = frames_[stage_];
+  if (moved_) std::swap(frame.state, candidate_);
+  ++frame.step;
+  phase_ = Phase::between_steps;
+  trajectory_.reset();
+
+  const bool finest = is_on_top();
+  if (!finest && ++frame.taken == frame.offer_after) frame.offer = frame.state;
+  // A subchain runs on past its offer, or the mean of its states would not be the offer's expectation.
+  if (finest || frame.taken < target_->stages[stage_].subchain) {
+    begin_subchains(stage_);
   } else {
     ++stage_;
   }
+  return finest;
 }
 
 }  // namespace shoal::infer

@@ -2,9 +2,11 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
+#include <algorithm>
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/portable_math.hpp"
 
 namespace shoal::infer {
 namespace {
@@ -31,11 +33,53 @@ Matrix cholesky_factor(const Matrix& matrix) {
   return cholesky.matrixL();
 }
 
-double dot(const double* a, const double* b, std::size_t size) {
-  return Eigen::VectorXd::Map(a, size).dot(Eigen::VectorXd::Map(b, size));
+Matrix stacked(const Vectors& rows) {
+  Matrix matrix(rows.size(), rows.front().size());
+  for (std::size_t i = 0; i < rows.size(); ++i) std::ranges::copy(rows[i], &matrix(i, 0));
+  return matrix;
+}
+
+/// In whitened coordinates the covariance is the identity, whatever the parameters' units.
+Matrix whitened_mean_square(const Covariance& covariance, const Vectors& deviations) {
+  Matrix rows = stacked(deviations);
+  for (Eigen::Index i = 0; i < rows.rows(); ++i) covariance.whiten({&rows(i, 0), covariance.size()});
+  return rows.transpose() * rows / rows.rows();
 }
 
 }  // namespace
+
+double dot(std::span<const double> a, std::span<const double> b) {
+  return Eigen::VectorXd::Map(a.data(), std::ssize(a)).dot(Eigen::VectorXd::Map(b.data(), std::ssize(a)));
+}
+
+void add_multiple(double factor, std::span<const double> x, std::span<double> sums) {
+  Eigen::VectorXd::Map(sums.data(), std::ssize(x)) += factor * Eigen::VectorXd::Map(x.data(), std::ssize(x));
+}
+
+Vector mean_of(const Vectors& points) {
+  Vector mean(points.front().size());
+  for (const Vector& point : points) add_multiple(1 / static_cast<double>(points.size()), point, mean);
+  return mean;
+}
+
+Vectors deviations_from(const Vector& centre, Vectors points) {
+  for (Vector& point : points) add_multiple(-1, centre, point);
+  return points;
+}
+
+std::vector<Axis> principal_axes(const Vectors& deviations, double least) {
+  const Matrix rows = stacked(deviations);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> gram(rows * rows.transpose() / rows.rows());
+  std::vector<Axis> axes;
+  if (gram.info() != Eigen::Success) return axes;
+  least = std::max(least, 1e-10 * gram.eigenvalues().maxCoeff());  // The rest is round-off.
+  for (Eigen::Index k = 0; k < rows.rows(); ++k) {
+    if (!(gram.eigenvalues()[k] > least)) continue;
+    const Eigen::VectorXd direction = (rows.transpose() * gram.eigenvectors().col(k)).normalized();
+    axes.push_back({Vector(direction.begin(), direction.end()), gram.eigenvalues()[k]});
+  }
+  return axes;
+}
 
 Covariance Covariance::diagonal(const Vector& variances) {
   Vector factor;
@@ -64,28 +108,48 @@ Covariance Covariance::full(const Vectors& rows) {
 
 double Covariance::variance(std::size_t index) const {
   if (is_diagonal()) return factor_[index] * factor_[index];
-  const double* row = &factor_[index * size_];
-  return dot(row, row, index + 1);
+  return dot(row(index, index + 1), row(index, index + 1));
 }
 
-void Covariance::draw(const Vector& mean, RandomStream& random, Vector& x) const {
-  for (double& z : x) z = random.normal();
-  for (std::size_t i = size_; i-- > 0;) {
-    x[i] = mean[i] + (is_diagonal() ? factor_[i] * x[i] : dot(&factor_[i * size_], x.data(), i + 1));
+void Covariance::colour(std::span<double> x) const {
+  for (std::size_t i = size_; i-- > 0;) x[i] = is_diagonal() ? factor_[i] * x[i] : dot(row(i, i + 1), x);
+}
+
+void Covariance::colour_transposed(std::span<double> x) const {
+  for (std::size_t i = 0; i < size_; ++i) {
+    if (!is_diagonal()) add_multiple(x[i], row(i, i), x);
+    x[i] *= pivot(i);
   }
 }
 
 void Covariance::whiten(std::span<double> x) const {
-  for (std::size_t i = 0; i < size_; ++i) {
-    x[i] = is_diagonal() ? x[i] / factor_[i]
-                         : (x[i] - dot(&factor_[i * size_], x.data(), i)) / factor_[i * size_ + i];
+  if (is_diagonal()) {
+    Eigen::ArrayXd::Map(x.data(), size_) /= Eigen::ArrayXd::Map(factor_.data(), size_);
+  } else {
+    for (std::size_t i = 0; i < size_; ++i) x[i] = (x[i] - dot(row(i, i), x)) / pivot(i);
   }
 }
 
-double Covariance::distance_squared(Vector x, const Vector& centre) const {
-  for (std::size_t i = 0; i < size_; ++i) x[i] -= centre[i];
-  whiten(x);
-  return dot(x.data(), x.data(), size_);
+void Covariance::whiten_transposed(std::span<double> x) const {
+  for (std::size_t i = size_; i-- > 0;) {
+    x[i] /= pivot(i);
+    if (!is_diagonal()) add_multiple(-x[i], row(i, i), x);
+  }
+}
+
+void Covariance::draw(const Vector& mean, RandomStream& random, Vector& x, double stretch) const {
+  x.resize(size_);
+  for (double& z : x) z = stretch * random.normal();
+  colour(x);
+  add_multiple(1, mean, x);
+}
+
+double Covariance::distance_squared(const Vector& x, const Vector& centre) const {
+  thread_local Vector deviation;
+  deviation = x;
+  add_multiple(-1, centre, deviation);
+  whiten(deviation);
+  return dot(deviation, deviation);
 }
 
 Covariance Covariance::scaled(double factor) const {
@@ -94,32 +158,44 @@ Covariance Covariance::scaled(double factor) const {
   return result;
 }
 
-Covariance Covariance::plus_diagonal(const Vector& variances) const {
-  if (is_diagonal()) {
-    Vector sums = variances;
-    for (std::size_t i = 0; i < size_; ++i) sums[i] += variance(i);
-    return diagonal(sums);
+Covariance Covariance::blended(const Vectors& deviations, double weight) const {
+  const Matrix blend =
+      weight * whitened_mean_square(*this, deviations) + (1 - weight) * Matrix::Identity(size_, size_);
+  const Eigen::LLT<Matrix> cholesky(blend);
+  if (cholesky.info() != Eigen::Success) return *this;
+  return {size_, pack(unpack(factor_, size_) * Matrix(cholesky.matrixL()))};
+}
+
+Covariance Covariance::matched(const Vectors& deviations, Vectors gradients, bool in_full) const {
+  // Along an axis that the points leave open, nothing changes.
+  const Matrix nudge = 1e-5 * Matrix::Identity(size_, size_);
+  for (Vector& gradient : gradients) colour_transposed(gradient);
+  const Matrix pulls = stacked(gradients);
+  const Matrix curvature = pulls.transpose() * pulls / pulls.rows() + nudge;
+  const Matrix spread = whitened_mean_square(*this, deviations) + nudge;
+  Matrix factor =
+      (spread.diagonal().array() / curvature.diagonal().array()).sqrt().sqrt().matrix().asDiagonal();
+  if (const Eigen::LLT<Matrix> root(curvature); in_full && root.info() == Eigen::Success) {
+    // The shape S solves S curvature S = spread.
+    const Matrix lower = root.matrixL();
+    const Matrix middle =
+        Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(lower.transpose() * spread * lower).operatorSqrt();
+    const Matrix inverse = lower.triangularView<Eigen::Lower>().solve(Matrix::Identity(size_, size_));
+    const Eigen::LLT<Matrix> shape(inverse.transpose() * middle * inverse);
+    if (shape.info() == Eigen::Success && middle.allFinite()) factor = shape.matrixL();
   }
-  const Matrix factor = unpack(factor_, size_);
-  Matrix sum = factor * factor.transpose();
-  sum.diagonal() += Eigen::VectorXd::Map(variances.data(), size_);
-  return {size_, pack(cholesky_factor(sum))};
+  if (!factor.allFinite() || !(factor.diagonal().minCoeff() > 0)) return *this;
+  return {size_, pack(unpack(factor_, size_) * factor)};
 }
 
 Covariance Covariance::reshaped(const Vectors& deviations, double weight) const {
-  // In whitened coordinates the present shape is the identity, whatever the parameters' units.
-  Matrix whitened(deviations.size(), size_);
-  for (std::size_t i = 0; i < deviations.size(); ++i) {
-    whitened.row(i) = Eigen::RowVectorXd::Map(deviations[i].data(), size_);
-    whiten({&whitened(i, 0), size_});
-  }
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(whitened.transpose() * whitened /
-                                                            whitened.rows());
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(whitened_mean_square(*this, deviations));
   if (axes.info() != Eigen::Success) return *this;
   Eigen::ArrayXd stretches = axes.eigenvalues().array().max(0);
   stretches = weight * stretches + (1 - weight) * std::min(stretches.mean(), 1.0);
   if (!std::isnormal(stretches.minCoeff())) return *this;
-  stretches /= std::exp(stretches.min(free_stretch * stretches.minCoeff()).log().mean());
+  const Eigen::ArrayXd held = stretches.min(free_stretch * stretches.minCoeff());
+  stretches /= portable::exp(held.unaryExpr([](double stretch) { return portable::log(stretch); }).mean());
   stretches = stretches.min(max_stretch);
   const Matrix shape =
       axes.eigenvectors() * stretches.matrix().asDiagonal() * axes.eigenvectors().transpose();

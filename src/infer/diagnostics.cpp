@@ -152,6 +152,13 @@ Mixing measure_mixing(const Vectors& chains) {
   return {std::max(r_hat(scores), r_hat(folded)), effective_sample_size(scores)};
 }
 
+double standard_error(const Vectors& chains) {
+  if (chains.front().size() < 4) return not_a_number;
+  const Vector all = join(chains);
+  if (std::ranges::adjacent_find(all, std::not_equal_to<>{}) == all.end()) return 0;
+  return moments(all).sd / std::sqrt(effective_sample_size(split_in_halves(chains)));
+}
+
 Diagnostics diagnose(const Vectors& chains) {
   Vector sorted = join(chains);
   std::ranges::sort(sorted);

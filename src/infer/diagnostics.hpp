@@ -11,6 +11,11 @@ struct Moments {
   double sd;
 };
 
+struct Estimate {
+  double mean;
+  double mcse;
+};
+
 Moments moments(const Vector& values);
 /// By linear interpolation between the sorted values.
 double quantile_of_sorted(const Vector& sorted, double probability);
@@ -37,5 +42,7 @@ struct Diagnostics {
 /// `chains` holds one parameter's draws, equally many in each chain.
 Mixing measure_mixing(const Vectors& chains);
 Diagnostics diagnose(const Vectors& chains);
+/// The standard error of the mean alone, which needs no sorting. It is 0 for a constant.
+double standard_error(const Vectors& chains);
 
 }  // namespace shoal::infer

@@ -10,14 +10,27 @@ namespace shoal::infer {
 class Envelope {
  public:
   Envelope() = default;
-  /// A little of `jitter` keeps the covariance of a small sample positive definite.
-  Envelope(const Vectors& sample, const Vector& log_densities, const Covariance& jitter);
+  /// The sample is worth `independent_points`. The fewer they are, the more the guess of its covariance
+  /// counts.
+  Envelope(const Vectors& sample, const Vector& log_densities, const Covariance& guess,
+           double independent_points);
 
-  double log_density(const Vector& x) const;
-  /// A normal point with the sample's mean and covariance.
-  Vector draw(RandomStream& random) const;
+  /// An envelope that lies half here and half on the sample, and is as high as that.
+  Envelope covering(const Vectors& sample, const Vector& log_densities) const;
+
+  bool empty() const { return centre_.empty(); }
+  const Vector& centre() const { return centre_; }
+  const Covariance& spread() const { return spread_; }
+  double distance_squared(const Vector& u) const { return spread_.distance_squared(u, centre_); }
+
+  double log_density(const Vector& u) const;
+  Vector gradient(const Vector& u) const;
+  void draw(RandomStream& random, Vector& u) const;
 
  private:
+  double power() const;
+  void rise_to(const Vectors& sample, const Vector& log_densities);
+
   Vector centre_;
   Covariance spread_;
   double log_height_ = 0;

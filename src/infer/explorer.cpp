@@ -4,125 +4,108 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "infer/tuning.hpp"
 
 namespace shoal::infer {
 namespace {
 
 constexpr std::size_t max_start_attempts = 8;
-constexpr std::size_t states_per_window = 4000;
+constexpr std::size_t kept_visits = 4000;
+constexpr double trial_share_of_leaps = 0.3;
 
-/// Steps of a fifth of the prior's interquartile range.
-Covariance first_step(const Prior& prior) {
-  Vector variances = prior.quantiles(Vector(prior.size(), 0.75));
-  const Vector lower = prior.quantiles(Vector(prior.size(), 0.25));
-  for (std::size_t i = 0; i < prior.size(); ++i) variances[i] = std::pow(0.2 * (variances[i] - lower[i]), 2);
-  return Covariance::diagonal(variances).scaled(1 / static_cast<double>(prior.size()));
-}
-
-/// A tuned step's covariance as a multiple of the posterior's (Gelman, Roberts and Gilks, 1996).
-double best_step(const Covariance& step) {
-  return 2.38 * 2.38 / static_cast<double>(step.size());
-}
-
-/// From each chain's own mean, so that chains in different modes do not stretch the walk.
-Vectors deviations(const Ensemble& ensemble) {
-  Vectors result;
-  for (const Chain& chain : ensemble.chains()) {
-    const std::vector<State>& path = chain.records()[0].states.items();
-    Vector mean(chain.state().x.size());
-    for (const State& state : path) {
-      for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += state.x[i] / static_cast<double>(path.size());
-    }
-    for (const State& state : path) {
-      std::ranges::transform(state.x, mean, std::back_inserter(result.emplace_back()), std::minus<>{});
-    }
-  }
-  return result;
-}
-
-/// The paths of the last window set the walk's shape, and its acceptance rate the size. Earlier
-/// windows count only through the shape they left, so the way in from a far start is soon forgotten.
-void adapt(Ensemble& ensemble) {
-  double walks = 0;
-  double moves = 0;
-  for (const Chain& chain : ensemble.chains()) {
-    walks += static_cast<double>(chain.records()[0].walks);
-    moves += static_cast<double>(chain.records()[0].walk_moves);
-  }
-  Covariance& step = ensemble.proposal().step;
-  const auto dimensions = static_cast<double>(step.size());
-  const double independent_points = moves / (2 * dimensions);
-  const double best_rate = 0.234 + 0.206 / dimensions;
-  const double rate = (moves + best_rate) / (walks + 1);
-  step = step.scaled(1 / best_step(step))
-             .reshaped(deviations(ensemble), independent_points / (independent_points + dimensions))
-             .scaled(best_step(step) * rate / best_rate * (1 - best_rate) / (1 - rate));
+/// Leaps save solves as far as the envelope fits. Walks keep a good share, for the tails that it misses.
+double share_of_leaps(double acceptance) {
+  return std::clamp(2 * acceptance, 0.05, 0.6);
 }
 
 }  // namespace
 
-Explorer::Explorer(const Problem& problem, const SamplerOptions& options, const Plan& plan, Solves& solves)
-    : problem_(problem),
-      options_(options),
-      plan_(plan),
-      solves_(solves),
-      proposal_{.step = first_step(problem.prior),
-                .share_from_prior = problem.levels[0].is_cheap() ? 0.1 : 0} {}
+Explorer::Explorer(Workshop& shop)
+    : shop_(shop), proposal_(Window::first_proposal(shop.plan.kernel, shop.problem.prior)) {
+  if (shop.problem.levels[0].is_cheap()) proposal_.share_from_prior = 0.1;
+}
 
 /// Each chain gets the best of its own draws, so that the starts are independent and R-hat means something.
 std::vector<State> Explorer::best_prior_draws(const Target& target) {
+  const Prior& prior = shop_.problem.prior;
+  const std::size_t chains = shop_.plan.explorers;
   std::vector<State> viable;
-  for (std::size_t attempt = 0; attempt < max_start_attempts && viable.size() < options_.chains; ++attempt) {
-    const StreamKey key = fresh_key();
+  for (std::size_t attempt = 0; attempt < max_start_attempts && viable.size() < chains; ++attempt) {
+    const StreamKey key = shop_.fresh_key();
     RandomStream random("start candidates", key);
-    Vectors points(options_.chains * plan_.start_candidates);
-    for (Vector& x : points) x = problem_.prior.draw(random);
-    std::ranges::move(viable_states(target, points, key, solves_), std::back_inserter(viable));
+    Vectors points(chains * shop_.plan.start_candidates);
+    for (Vector& u : points) u = prior.free_coordinates(prior.draw(random));
+    std::ranges::move(viable_states(target, points, key, shop_.solves), std::back_inserter(viable));
   }
-  if (viable.size() < options_.chains) {
-    const LevelTally& tally = solves_.progress().levels[0];
+  if (viable.size() < chains) {
+    const LevelTally& tally = shop_.solves.progress().levels[0];
     throw Error("found no start: level 0 has a likelihood above zero at only {} of {} draws from the prior{}",
                 viable.size(), tally.evaluations, tally.failures ? "; " + tally.last_failure : "");
   }
-  for (std::size_t i = options_.chains; i < viable.size(); ++i) {
-    State& best = viable[i % options_.chains];
+  for (std::size_t i = chains; i < viable.size(); ++i) {
+    State& best = viable[i % chains];
     if (viable[i].log_densities[0] > best.log_densities[0]) best = viable[i];
   }
-  viable.resize(options_.chains);
+  viable.resize(chains);
   return viable;
 }
 
 void Explorer::explore(const Stage& stage) {
-  const Target target{.prior = &problem_.prior, .stages = {stage}};
+  const Target target{.problem = &shop_.problem, .stages = {stage}};
   const bool first = ends_.empty();
+  for (State& state : ends_) {
+    Vector outputs = state.outputs[0];
+    Vector added(outputs.size());
+    correction_.add(state.x, added);
+    add_multiple(-1, added, outputs);
+    target.enter(state, 0, std::move(outputs));
+    state.gradient.clear();
+  }
   if (first) ends_ = best_prior_draws(target);
-  for (State& state : ends_) target.weigh(state, 0, state.outputs);
+  correction_ = stage.correction;
 
-  Ensemble ensemble(target, proposal_, ends_, fresh_key(), solves_);
-  tune(ensemble, first ? plan_.tuning_steps : plan_.retuning_steps);
-
+  // What was fitted to the last density could hold the chains back from this one.
+  proposal_.share_of_leaps = 0;
+  proposal_.archive.clear();
+  Ensemble ensemble(target, proposal_, ends_, shop_.fresh_key(), shop_.solves, shop_.options.solve_ahead);
+  tune(ensemble, first ? shop_.plan.tuning_steps : shop_.plan.retuning_steps);
   proposal_ = ensemble.proposal();
-  for (std::size_t i = 0; i < ends_.size(); ++i) ends_[i] = ensemble.chains()[i].state();
+  ends_ = ensemble.states();
 }
 
+/// The first third only finds the posterior. The rest also samples it, for the envelope and the archive.
 void Explorer::tune(Ensemble& ensemble, std::size_t steps) {
-  sample_.clear();
-  log_densities_.clear();
+  Proposal& proposal = ensemble.proposal();
+  const std::size_t shortest_window = proposal.kernel == Kernel::nuts ? 3 : 10;
+  Thinned<Window::Visit> visits(kept_visits);
+  double independent_points = 0;
+  double leaps = 0;
+  double landings = 0;
   for (std::size_t done = 0; done < steps;) {
-    const std::size_t usual = std::max<std::size_t>(10, done / 10);
-    const std::size_t window = steps - done < 2 * usual ? steps - done : usual;
-    ensemble.clear_records(states_per_window);
-    ensemble.run(window);
-    adapt(ensemble);
-    done += window;
+    const std::size_t usual = std::max(shortest_window, done / 10);
+    const std::size_t length = steps - done < 2 * usual ? steps - done : usual;
+    Window window(ends_.size());
+    ensemble.run(length, [&](std::size_t chain, const Step& step) { window.add(chain, step); });
+    window.adapt(proposal, shop_.problem.prior);
+    done += length;
+    if (3 * done <= steps) continue;
 
+    for (Window::Visit& visit : window.visits()) visits.offer([&] { return std::move(visit); });
+    independent_points += window.independent_points(proposal);
+    leaps += window.tries(Move::leap);
+    landings += window.successes(Move::leap);
     if (2 * done <= steps) continue;
-    for (const Chain& chain : ensemble.chains()) {
-      for (const State& state : chain.records()[0].states.items()) {
-        sample_.push_back(state.x);
-        log_densities_.push_back(state.log_densities[0]);
-      }
+
+    sample_.clear();
+    Vector log_densities;
+    for (const Window::Visit& visit : visits.items()) {
+      sample_.push_back(visit.u);
+      log_densities.push_back(visit.log_density);
     }
+    proposal.envelope = {sample_, log_densities, Window::implied_covariance(proposal), independent_points};
+    if (proposal.kernel == Kernel::de_mcz) proposal.archive = sample_;
+    if (shop_.plan.leaps)
+      proposal.share_of_leaps = done < steps ? trial_share_of_leaps : share_of_leaps(landings / (leaps + 1));
   }
 }
 

@@ -10,43 +10,83 @@ namespace {
 constexpr std::size_t default_max_solves = 200'000;
 constexpr std::size_t max_stored_numbers = 100'000'000;
 
+/// Beyond this many parameters, gradients repay their cost.
+constexpr std::size_t walkable_dimensions = 10;
+/// DE-MC(Z) can jump only between modes that some chain has found.
+constexpr std::size_t mode_seekers = 16;
+
+Kernel choose_kernel(const Problem& problem, const SamplerOptions& options) {
+  const Level& coarsest = problem.levels.front();
+  const auto* direct = std::get_if<Direct>(&coarsest.source);
+  const bool free_gradients = direct ? direct->model->supports(Operation::gradient) : coarsest.is_cheap();
+  if (uses_gradients(options.proposal) && direct && !free_gradients) {
+    throw InputError("the proposal needs gradients, which the model of level 0 does not offer");
+  }
+  if (options.proposal != Kernel::automatic) return options.proposal;
+  return free_gradients && problem.prior.size() > walkable_dimensions ? Kernel::nuts : Kernel::random_walk;
+}
+
+/// How the steps for one independent draw grow with the dimension.
+std::size_t slowness(Kernel kernel, std::size_t dimensions) {
+  if (!uses_gradients(kernel)) return dimensions;
+  std::size_t cube_root = 1;
+  while (kernel == Kernel::mala && cube_root * cube_root * cube_root < dimensions) ++cube_root;
+  return cube_root;
+}
+
+std::size_t solves_per_step(Kernel kernel) {
+  return kernel == Kernel::nuts ? 7 : 1;
+}
+
 /// Adds the solves that `steps` finest steps need when every subchain moves.
 void add_steps(std::vector<std::size_t>& solves, const Plan& plan, std::size_t steps, bool skip_middle) {
   auto count = static_cast<double>(steps);
-  solves.back() += steps;
-  for (std::size_t level = solves.size() - 1; level-- > 0;) {
-    if (skip_middle && level > 0) continue;
-    count *= 0.5 * static_cast<double>(plan.subchains[level] + 1);
-    solves[level] += static_cast<std::size_t>(std::min(count, 1e18));
+  for (std::size_t level = solves.size(); level-- > 0;) {
+    if (level + 1 < solves.size()) {
+      if (skip_middle && level > 0) continue;
+      count *= static_cast<double>(plan.subchains[level]);
+    }
+    solves[level] +=
+        static_cast<std::size_t>(std::min(count, 1e17)) * (level == 0 ? solves_per_step(plan.kernel) : 1);
   }
 }
 
 }  // namespace
 
-Plan::Plan(const Problem& problem, const SamplerOptions& options) {
+Plan::Plan(const Problem& problem, const SamplerOptions& options)
+    : kernel(choose_kernel(problem, options)),
+      leaps(options.proposal == Kernel::automatic && kernel == Kernel::random_walk) {
   const std::size_t dimensions = problem.prior.size();
   const std::size_t chains = options.chains;
   const bool multilevel = problem.finest() > 0;
-  const bool learns = multilevel && options.learn_correction;
+  const bool learns = multilevel && options.correction != Remedy::none;
   const bool cheap = problem.levels.front().is_cheap();
+  const std::size_t slow = slowness(kernel, dimensions);
+  if (options.correction == Remedy::adaptive && !problem.likelihood.has_data()) {
+    throw InputError("the adaptive error model needs a model that returns outputs, not a log-likelihood");
+  }
 
+  explorers = kernel == Kernel::de_mcz ? std::max(chains, mode_seekers) : chains;
   start_candidates = cheap ? 256 : 8;
-  tuning_steps = (cheap ? 1000 : 100) * (dimensions + 1);
+  tuning_steps = kernel == Kernel::nuts ? 300 : (cheap ? 1000 : 100) * (slow + 1);
   retuning_steps = tuning_steps / 3;
   correction_rounds = learns ? 4 : 0;
   points_per_round = std::min<std::size_t>(5 * std::max<std::size_t>(dimensions, 2), 50);
+  probes = learns ? 6 : 0;
+  pilot_steps = multilevel ? std::clamp<std::size_t>(10 * dimensions, 25, 100) : 0;
   warmup_steps = multilevel ? options.warmup.value_or(learns ? 5 : 50) : 0;
   patience = (multilevel && cheap ? 250 : 2000) * std::max<std::size_t>(dimensions, 2);
   if (!multilevel) tuning_steps = options.warmup.value_or(tuning_steps);
   for (const Level& level : problem.levels) {
-    const std::size_t on_level_0 = (cheap ? 200 : 10) * dimensions;
+    const std::size_t on_level_0 = kernel == Kernel::nuts ? (cheap ? 10 : 2) : (cheap ? 100 : 10) * slow;
     subchains.push_back(level.subchain.value_or(subchains.empty() ? on_level_0 : 5));
   }
 
   solves_before_draws.assign(problem.levels.size(),
-                             correction_rounds * points_per_round + (multilevel ? chains : 0));
+                             correction_rounds * points_per_round + probes + (multilevel ? chains : 0));
   solves_before_draws[0] +=
-      chains * (start_candidates + tuning_steps + correction_rounds * (retuning_steps + 1));
+      explorers *
+      (start_candidates + solves_per_step(kernel) * (tuning_steps + correction_rounds * retuning_steps));
   for (const Level& level : problem.levels) {
     if (const auto* surrogate = std::get_if<Surrogate>(&level.source)) {
       solves_before_draws[surrogate->of] += surrogate->points;
@@ -55,7 +95,10 @@ Plan::Plan(const Problem& problem, const SamplerOptions& options) {
   add_steps(solves_before_draws, *this, chains * warmup_steps, learns);
 
   // A tuned random walk takes about 4 steps per dimension for one independent draw.
-  const double steps_per_sample = learns ? 1.5 : multilevel ? 8 : 4 * static_cast<double>(dimensions);
+  const double steps_per_sample = learns                   ? 1.5
+                                  : multilevel             ? 8
+                                  : kernel == Kernel::nuts ? 1.5
+                                                           : 4 * static_cast<double>(slow);
   likely_solves = solves_before_draws;
   add_steps(likely_solves, *this,
             options.draws ? chains * *options.draws : static_cast<std::size_t>(wanted_ess * steps_per_sample),

@@ -9,7 +9,8 @@ namespace shoal::infer {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// The prior of one parameter.
+/// The prior of one parameter. Chains move in a free coordinate u, which covers the real line as the
+/// parameter x covers its support, so a bound neither blocks nor slows them.
 class Distribution {
  public:
   static Distribution uniform(double low, double high);
@@ -21,16 +22,35 @@ class Distribution {
   /// The same, cut to an interval. Throws InputError if that leaves no probability.
   Distribution bounded(double low, double high) const;
 
+  double lower_bound() const { return low_; }
   /// Up to a constant; minus infinity outside the support.
   double log_density(double x) const;
   double quantile(double probability) const;
   /// The scale on which models are likely to vary evenly: the logarithm for heavy positive tails.
   double even_scale(double x) const;
+  double even_scale_slope(double x) const;
+
+  struct Placed {
+    double x;
+    double log_density;  ///< Of u, up to a constant; minus infinity if x rounds onto a bound.
+  };
+  Placed place(double u) const;
+  double free_coordinate(double x) const;
+  /// The slope in u of the log posterior, given that of the log-likelihood in x.
+  double pull_back(double u, double likelihood_slope) const;
 
  private:
   enum class Family { uniform, normal, lognormal, cauchy };
 
+  /// The map from u to y, which is x or, for the lognormal, its logarithm.
+  struct Chart {
+    double y;
+    double log_slope;  // Up to a constant.
+  };
+
   Distribution(Family family, double location, double scale, double low, double high);
+  Chart chart(double u) const;
+  double to_y(double x) const;
   double standardise(double x) const;
   double standard_cdf(double z) const;
 
@@ -43,23 +63,38 @@ class Distribution {
   double mirror_;
   double cdf_low_;
   double cdf_high_;
+  // The bounds on y that the chart respects; infinite if they are too far away to matter.
+  double chart_low_;
+  double chart_high_;
 };
 
 /// Independent parameters.
 class Prior {
  public:
   Prior() = default;
-  explicit Prior(std::vector<Distribution> parameters) : parameters_(std::move(parameters)) {}
+  explicit Prior(std::vector<Distribution> parameters);
 
   std::size_t size() const { return parameters_.size(); }
+  const Distribution& operator[](std::size_t index) const { return parameters_[index]; }
+  Prior subset(const Sizes& indices) const;
+
   double log_density(const Vector& x) const;
   /// Maps a point of the unit cube to the point with those quantiles.
   Vector quantiles(Vector probabilities) const;
   Vector draw(RandomStream& random) const;
-  Vector even_scale(Vector x) const;
+
+  /// Fills `x` from the free coordinates, and returns their log density.
+  double place(const Vector& u, Vector& x) const;
+  Vector free_coordinates(Vector x) const;
+  /// The normal distribution that u follows: exactly for uniform priors and for normal and lognormal
+  /// ones without bounds, and roughly for the rest.
+  const Vector& free_means() const { return free_means_; }
+  const Vector& free_sds() const { return free_sds_; }
 
  private:
   std::vector<Distribution> parameters_;
+  Vector free_means_;
+  Vector free_sds_;
 };
 
 }  // namespace shoal::infer

@@ -12,12 +12,15 @@ struct LevelTally {
   std::size_t evaluations = 0;  ///< Every solve, in any phase.
   std::size_t unused = 0;       ///< Of those, made ahead on a path that no chain took.
   std::size_t gradients = 0;    ///< Requests for a derivative, which are no evaluations.
-  std::size_t failures = 0;     ///< Errors, and outputs that are not finite.
+  std::size_t gradient_failures = 0;
+  std::size_t failures = 0;  ///< Errors, and outputs that are not finite.
   std::string last_failure;
   double seconds = 0;     ///< The solves' total time; on a cheap level, estimated from a sample.
   std::size_t steps = 0;  ///< After warm-up.
   std::size_t moves = 0;
 
+  /// Unlike `evaluations`, this does not depend on the number of servers.
+  std::size_t used() const { return evaluations - unused; }
   double seconds_per_solve() const { return seconds / static_cast<double>(evaluations); }
   double acceptance() const { return static_cast<double>(moves) / static_cast<double>(steps); }
 };
@@ -38,7 +41,7 @@ struct Progress {
 struct Draw {
   std::size_t level;
   std::size_t chain;
-  std::span<const double> parameters;  ///< All of the problem's; NaN for those that this level lacks.
+  std::span<const double> parameters;  ///< All of the problem's, even those that this level's model lacks.
   double log_density;                  ///< Of this level, as corrected, up to a constant.
   std::span<const double> outputs;     ///< As corrected. Empty where a coarser level failed.
   bool moved;

@@ -5,16 +5,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "infer/recorder.hpp"
 #include "infer/warm_up.hpp"
 
 namespace shoal::infer {
 namespace {
 
-constexpr std::size_t kept_states = 4000;
 constexpr std::size_t shortest_block = 10;
 constexpr std::size_t stuck_after_steps = 200;
 
 constexpr double tolerated_failures = 0.01;
+constexpr double tolerated_divergences = 0.01;
 
 /// A traceback ends in what matters.
 std::string in_brief(const std::string& failure) {
@@ -25,72 +26,71 @@ std::string in_brief(const std::string& failure) {
 /// Runs warmed-up chains in blocks, and decides between blocks whether to go on.
 class Sampling {
  public:
-  Sampling(const Problem& problem, const SamplerOptions& options, const Plan& plan, Solves& solves,
-           Ensemble& ensemble)
-      : options_(options),
-        plan_(plan),
-        progress_(solves.progress()),
+  Sampling(Workshop& shop, Ensemble& ensemble)
+      : options_(shop.options),
+        plan_(shop.plan),
+        progress_(shop.solves.progress()),
         ensemble_(ensemble),
         after_warm_up_(progress_.levels.back()),
-        draws_(problem.prior.size(), Vectors(options.chains)) {}
+        recorder_(ensemble.target(), options_.chains, shop.solves) {}
 
   void run() {
-    ensemble_.clear_records(kept_states);
     if (!options_.failure_is_rejection) ensemble_.stop_on_error();
     while (const std::size_t steps = next_block()) {
-      progress_.total = static_cast<double>(options_.chains * std::max(forecast(), count() + steps));
-      ensemble_.run(steps, [this](std::size_t chain, const State& state) {
-        for (std::size_t i = 0; i < draws_.size(); ++i) draws_[i][chain].push_back(state.x[i]);
-      });
+      const std::size_t likely = std::max(forecast(), count() + steps);
+      progress_.total = static_cast<double>(options_.chains * likely);
+      ensemble_.run(
+          steps, [this](std::size_t chain, const Step& step) { recorder_.add(chain, step); },
+          likely - count() - steps);
       measure();
     }
   }
 
-  void conclude(Result& result) {
-    result.converged = has_mixed() && !is_stuck() && !fails_too_often();
+  void conclude(Result& result) && {
+    result.converged = has_mixed() && !is_stuck() && !fails_too_often() && !diverges_too_often();
     add_notes(result.notes);
-    for (const Vectors& chains : draws_) result.parameters.push_back(diagnose(chains));
-    result.draws = std::move(draws_);
-    for (const LevelTally& tally : progress_.levels) result.levels.push_back({.tally = tally});
-    const Target& target = ensemble_.target();
-    for (const Chain& chain : ensemble_.chains()) {
-      for (std::size_t stage = 0; stage <= target.top(); ++stage) {
-        for (const State& state : chain.records()[stage].states.items()) {
-          result.levels[target.stages[stage].level].states.push_back(state.x);
-          if (stage == target.top()) result.outputs.push_back(state.outputs);
-        }
-      }
-    }
+    result.proposal = kernel_names[static_cast<std::size_t>(plan_.leaps ? Kernel::automatic : plan_.kernel)];
+    result.correction =
+        remedy_names[static_cast<std::size_t>(ensemble_.target().stages[0].correction.kind())];
+    std::move(recorder_).conclude(result);
   }
 
  private:
-  std::size_t count() const { return draws_[0][0].size(); }
+  std::size_t count() const { return recorder_.draws()[0][0].size(); }
   bool has_mixed() const { return progress_.ess >= wanted_ess && progress_.r_hat <= wanted_r_hat; }
 
   /// A chain stands still, or the chains have long crept about without meeting.
   bool is_stuck() const {
     const bool apart =
         count() >= plan_.patience && progress_.ess < 2.5 * static_cast<double>(options_.chains);
-    return apart || std::ranges::any_of(ensemble_.chains(), [this](const Chain& chain) {
-             return chain.steps_since_move() >= std::max(stuck_after_steps, count() / 4);
-           });
+    return apart || recorder_.longest_standstill() >= std::max(stuck_after_steps, count() / 4);
+  }
+
+  /// On a coarser level they may be that level's own fault, so there they get only a note.
+  bool diverges_too_often() const {
+    return ensemble_.target().top() == 0 && plan_.kernel == Kernel::nuts &&
+           static_cast<double>(recorder_.divergences()) >
+               tolerated_divergences * static_cast<double>(count() * options_.chains);
   }
 
   std::size_t failures() const { return progress_.levels.back().failures - after_warm_up_.failures; }
-  std::size_t solves() const { return progress_.levels.back().evaluations - after_warm_up_.evaluations; }
+  std::size_t solves() const { return progress_.levels.back().used() - after_warm_up_.used(); }
   bool fails_too_often() const {
     return !options_.failure_is_rejection &&
            static_cast<double>(failures()) > tolerated_failures * static_cast<double>(solves());
   }
 
   std::size_t affordable_steps() const {
-    return (plan_.max_solves - std::min(plan_.max_solves, progress_.levels.back().evaluations)) /
-           options_.chains;
+    const std::size_t left = plan_.max_solves - std::min(plan_.max_solves, progress_.levels.back().used());
+    // A step costs at most one finest solve, unless it is a trajectory on that level.
+    const bool trajectories = plan_.kernel == Kernel::nuts && progress_.levels.size() == 1;
+    const std::size_t steps = count() * options_.chains;
+    return left / options_.chains / (trajectories && steps > 0 ? 2 * (solves() / steps + 1) : 1);
   }
 
   /// How many draws a chain is likely to need in all. R-hat's excess over 1 falls like 1 / draws.
   std::size_t forecast() const {
-    if (options_.draws) return *options_.draws;
+    if (options_.draws) return count() + std::min(*options_.draws - count(), affordable_steps());
     const double least = wanted_ess / static_cast<double>(options_.chains);
     const double growth = std::max(wanted_ess / progress_.ess, (progress_.r_hat - 1) / (wanted_r_hat - 1));
     const double wanted =
@@ -114,52 +114,62 @@ class Sampling {
   void measure() {
     progress_.ess = infinity;
     progress_.r_hat = 0;
-    for (const Vectors& chains : draws_) {
+    for (const Vectors& chains : recorder_.draws()) {
       const Mixing mixing = measure_mixing(chains);
       // NaN is the worst value of all.
       if (std::isnan(mixing.ess_bulk) || mixing.ess_bulk < progress_.ess) progress_.ess = mixing.ess_bulk;
       if (std::isnan(mixing.r_hat) || mixing.r_hat > progress_.r_hat) progress_.r_hat = mixing.r_hat;
     }
-    for (std::size_t stage = 0; stage <= ensemble_.target().top(); ++stage) {
-      LevelTally& tally = progress_.levels[ensemble_.target().stages[stage].level];
-      tally.steps = tally.moves = 0;
-      for (const Chain& chain : ensemble_.chains()) {
-        tally.steps += chain.records()[stage].steps;
-        tally.moves += chain.records()[stage].moves;
-      }
+  }
+
+  std::string remedy_for_stuck_chains() const {
+    if (progress_.levels.size() == 1) {
+      return "The posterior may have several modes, or the model noise. Try a longer warmup, proposal = "
+             "\"de_mcz\", "
+             "or a surrogate as level 0.";
     }
+    return plan_.correction_rounds > 0 ? "The coarser levels mislead the finest even when corrected: try a "
+                                         "narrower prior, better levels, "
+                                         "or the finest alone."
+                                       : "The coarser levels mislead the finest: learn the correction, or "
+                                         "raise their variance_scale.";
   }
 
   void add_notes(std::vector<std::string>& notes) const {
     if (is_stuck()) {
       notes.push_back(fmt::format("Not converged: the chains are stuck, standing still or far apart. {}",
-                                  progress_.levels.size() == 1
-                                      ? "The posterior may have several modes, or the model "
-                                        "noise. Try a longer warmup, or a surrogate as level 0."
-                                  : plan_.correction_rounds > 0
-                                      ? "The coarser levels mislead the finest even when "
-                                        "corrected: try a narrower prior, better levels, or the finest alone."
-                                      : "The coarser levels mislead the finest: learn the "
-                                        "correction, or raise their variance_scale."));
+                                  remedy_for_stuck_chains()));
     } else if (!has_mixed()) {
       notes.push_back(fmt::format(
           "Not converged: the worst parameter has R-hat {:.3f} (wanted: at most {}) and bulk ESS {:.0f} "
-          "(wanted: at "
-          "least {}). Raise or remove {} to go on; no finished solve is repeated.",
+          "(wanted: at least {}). Raise or remove {} to go on; no finished solve is repeated.",
           progress_.r_hat, wanted_r_hat, progress_.ess, wanted_ess,
           count() == options_.draws ? "draws" : fmt::format("max_solves, now {},", plan_.max_solves)));
     }
     if (fails_too_often()) {
       notes.push_back(fmt::format(
           "Not converged: {} of {} finest solves after warm-up returned a number that is not finite, which "
-          "cuts the "
-          "posterior. If those parameters are impossible, set on_failure = \"reject\" under [sampler].",
+          "cuts the posterior. If those parameters are impossible, set on_failure = \"reject\" under "
+          "[sampler].",
           failures(), solves()));
     }
+    if (plan_.kernel == Kernel::nuts && recorder_.divergences() > 0) {
+      notes.push_back(fmt::format(
+          "{}{} of {} trajectories diverged, so the chains may shun a narrow region. Check the model's "
+          "gradient, "
+          "or compare with another proposal.",
+          diverges_too_often() ? "Not converged: " : "", recorder_.divergences(), progress_.levels[0].steps));
+    }
     for (std::size_t level = 0; level < progress_.levels.size(); ++level) {
-      if (const LevelTally& tally = progress_.levels[level]; tally.failures > 0) {
+      const LevelTally& tally = progress_.levels[level];
+      if (tally.failures > 0) {
         notes.push_back(fmt::format("{} of {} solves failed on level {}; for example, {}.", tally.failures,
-                                    tally.evaluations, level, in_brief(tally.last_failure)));
+                                    tally.used(), level, in_brief(tally.last_failure)));
+      }
+      if (tally.gradient_failures > 0) {
+        notes.push_back(
+            fmt::format("{} gradients failed on level {}, which slows the chains but does not bias them.",
+                        tally.gradient_failures, level));
       }
     }
   }
@@ -169,13 +179,17 @@ class Sampling {
   Progress& progress_;
   Ensemble& ensemble_;
   LevelTally after_warm_up_;  // Of the finest level.
-  std::vector<Vectors> draws_;
+  Recorder recorder_;
 };
 
-void judge_fit(const Likelihood& likelihood, Result& result) {
+void judge_fit(const Problem& problem, Result& result) {
+  const Likelihood likelihood = problem.likelihood_on(problem.finest());
   if (!likelihood.has_data()) return;
   double least = infinity;
-  for (const Vector& outputs : result.outputs) least = std::min(least, -2 * likelihood(outputs));
+  for (std::size_t i = 0; i < result.outputs.size(); ++i) {
+    least = std::min(least, likelihood.chi_square(result.outputs[i],
+                                                  problem.noise_scale_at(result.levels.back().states[i])));
+  }
   result.least_chi_square = least;
   if (const double misfit = std::sqrt(least / static_cast<double>(likelihood.outputs())); misfit > 5) {
     result.notes.push_back(
@@ -191,13 +205,15 @@ Result sample(const Problem& problem, const SamplerOptions& options, Observer& o
   const Plan plan(problem, options);
   Solves solves(problem, observer);
   Result result;
-  const std::unique_ptr<Ensemble> ensemble = warm_up(problem, options, plan, solves, result.notes);
+  Workshop shop{problem, options, plan, solves, result.notes};
+  const std::unique_ptr<Ensemble> ensemble = warm_up(shop);
 
   solves.begin_phase("sampling", 0);
-  Sampling sampling(problem, options, plan, solves, *ensemble);
+  Sampling sampling(shop, *ensemble);
   sampling.run();
-  sampling.conclude(result);
-  judge_fit(problem.likelihood_on(problem.finest()), result);
+  solves.abandon();
+  std::move(sampling).conclude(result);
+  judge_fit(problem, result);
   return result;
 }
 

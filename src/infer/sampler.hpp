@@ -13,12 +13,7 @@ struct LevelResult {
   Vectors states;
 };
 
-struct Estimate {
-  double mean;
-  double mcse;
-};
-
-/// Two estimates of one posterior mean. With a single level they differ only by chance.
+/// Two estimates of one posterior mean. With a single level they are the same.
 struct Estimates {
   Estimate plain;       ///< The mean over the draws.
   Estimate multilevel;  ///< It also uses the coarser levels' states, and the rejected proposals.

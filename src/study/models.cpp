@@ -29,11 +29,11 @@ pool::PoolOptions pool_options(const ProblemFile& file, std::size_t level) {
   return options;
 }
 
-void check_sizes(const ProblemFile& file, const LevelEntry& level, const infer::Solved& solved) try {
+void check_sizes(const ProblemFile& file, std::size_t index, const infer::Solved& solved) try {
   const ModelShape shape = solved.evaluator->shape(solved.model, solved.config);
-  if (total(shape.inputs) != file.problem.prior.size()) {
+  if (total(shape.inputs) != file.problem.inputs(index)) {
     throw InputError("it takes {} numbers, but [parameters] has {}", total(shape.inputs),
-                     file.problem.prior.size());
+                     file.problem.inputs(index));
   }
   if (total(shape.outputs) != file.problem.likelihood.outputs()) {
     throw InputError("it returns {} numbers, but {}", total(shape.outputs),
@@ -42,7 +42,8 @@ void check_sizes(const ProblemFile& file, const LevelEntry& level, const infer::
                          : "a log-likelihood is one number");
   }
 } catch (const InputError& error) {
-  throw InputError("{}: model {}: {}", level.where, level.description, error.what());
+  throw InputError("{}: model {}: {}", file.levels[index].where, file.levels[index].description,
+                   error.what());
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ Models::Models(const ProblemFile& file) : problem_(file.problem) {
   for (std::size_t level = 0; level < file.levels.size(); ++level) {
     if (auto* solved = std::get_if<infer::Solved>(&problem_.levels[level].source)) {
       solved->evaluator = pools_[pool_of[level]].get();
-      check_sizes(file, file.levels[level], *solved);
+      check_sizes(file, level, *solved);
     }
   }
 }

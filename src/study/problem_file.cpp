@@ -130,15 +130,29 @@ void read_pool(const Settings& root, ProblemFile& file) {
   if (table.has("trace")) file.trace = file.path.parent_path() / table.text("trace");
 }
 
+template <class Choice, std::size_t Count>
+Choice read_choice(const Settings& table, std::string_view key,
+                   const std::array<std::string_view, Count>& names) {
+  const std::string chosen = std::apply([&](auto... name) { return table.choice(key, {name...}); }, names);
+  return static_cast<Choice>(std::ranges::find(names, chosen) - names.begin());
+}
+
 infer::SamplerOptions read_sampler(const Settings& table) {
-  table.allow_only({"chains", "draws", "warmup", "proposal", "correction", "max_solves", "on_failure"});
+  table.allow_only(
+      {"chains", "draws", "warmup", "proposal", "correction", "max_solves", "on_failure", "solve_ahead"});
   infer::SamplerOptions options{.draws = optional_count(table, "draws", 4, max_steps),
                                 .warmup = optional_count(table, "warmup", 0, max_steps),
                                 .max_solves = optional_count(table, "max_solves", 1, 1'000'000'000'000)};
   if (table.has("chains")) options.chains = table.count("chains", 1, 1024);
-  if (table.has("proposal")) table.choice("proposal", {"random_walk"});
+  if (table.has("proposal"))
+    options.proposal = read_choice<infer::Kernel>(table, "proposal", infer::kernel_names);
   if (table.has("correction"))
-    options.learn_correction = table.choice("correction", {"learned", "none"}) == "learned";
+    options.correction = read_choice<infer::Remedy>(table, "correction", infer::remedy_names);
+  if (table.has("solve_ahead")) {
+    const Json given = table.value("solve_ahead");
+    if (!given.is_bool()) table.fail("solve_ahead", "must be true or false");
+    options.solve_ahead = given.boolean();
+  }
   if (table.has("on_failure"))
     options.failure_is_rejection = table.choice("on_failure", {"stop", "reject"}) == "reject";
   return options;
@@ -176,8 +190,13 @@ ProblemFile ProblemFile::read(const std::filesystem::path& path) {
   model.allow_only({"serve", "url", "name", "config", "fingerprint", "returns", "outputs"});
 
   ProblemFile file{.path = std::filesystem::absolute(path).lexically_normal()};
-  std::tie(file.parameter_names, file.problem.prior) = read_parameters(root.table("parameters"));
+  Parameters parameters =
+      read_parameters(root.table("parameters"), std::max<std::size_t>(1, root.tables("level").size()));
   file.problem.likelihood = read_likelihood(root);
+  file.problem.infers_noise_scale = root.has("data") && read_noise_scale(root.table("data"), parameters);
+  file.parameter_names = std::move(parameters.names);
+  file.problem.prior = infer::Prior(std::move(parameters.priors));
+  file.problem.first_levels = std::move(parameters.first_levels);
   file.output_names = read_output_names(model, file.problem.likelihood);
   read_pool(root, file);
   read_levels(root, file);

@@ -66,11 +66,12 @@ bool is_unchanged(std::size_t level, const std::vector<LoggedSolve>& logged, con
   const std::vector<const LoggedSolve*> probes = choose_probes(logged, problem);
   if (probes.empty()) return false;
   solves.begin_phase(fmt::format("checking that level {} is unchanged", level), probes.size());
+  std::vector<std::shared_ptr<const infer::Solve>> started(probes.size());
   for (std::size_t i = 0; i < probes.size(); ++i)
-    solves.submit(i, level, join(probes[i]->inputs), probes[i]->seed);
+    started[i] = solves.start({level, join(probes[i]->inputs)}, probes[i]->seed);
   bool unchanged = true;
-  for (std::size_t waiting = probes.size(); waiting > 0; --waiting) {
-    const auto [index, answer] = solves.wait();
+  for (std::size_t index = 0; index < probes.size(); ++index) {
+    const infer::Answer answer = solves.finish(*started[index]);
     if (answer.error)
       throw Error("level {} now fails at a point that it solved before: {}", level, *answer.error);
     unchanged = unchanged && answer.outputs && agree(join(probes[index]->outputs), *answer.outputs);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/table.hpp"
 
 namespace shoal::study {
 namespace {
@@ -15,6 +16,7 @@ using infer::Distribution;
 
 constexpr std::size_t max_parameters = 1000;
 constexpr std::size_t max_values = 100'000;
+constexpr std::size_t max_correlated_values = 4000;
 
 std::string the_one_key_of(const Settings& table, Settings::Names keys) {
   std::vector<std::string_view> given;
@@ -68,16 +70,74 @@ void check_name(const Settings& table, const std::string& name) {
     table.fail(name, "draws.csv has a column of this name; choose another");
 }
 
-infer::Covariance read_noise(const Settings& table, std::size_t size) {
-  const std::string key = the_one_key_of(table, {"variance", "sd", "covariance"});
+/// The columns of [data]'s file that a key names: one, or a list of them.
+std::vector<std::string> columns_named_by(const Settings& table, std::string_view key) {
+  if (!table.has(key)) return {};
   const Json given = table.value(key);
-  if (given.is_array() && given.array().size() != size) {
-    table.fail(key, fmt::format("has {} entries for {} values", given.array().size(), size));
-  }
-  if (key == "covariance")
-    return located(table, key, [&] { return infer::Covariance::full(to_vectors(given)); });
+  if (given.is_string()) return {given.string()};
+  if (given.is_array() && !given.array().empty() && given.array().front().is_string())
+    return table.texts(key);
+  return {};
+}
 
-  Vector variances = given.is_array() ? table.numbers(key) : Vector(size, table.number(key));
+/// A key's numbers: as written, or those of the columns that it names, one column after the other.
+Vector read_numbers(const Settings& table, std::string_view key) {
+  const std::vector<std::string> names = columns_named_by(table, key);
+  if (names.empty()) return table.numbers(key);
+  if (!table.has("file")) table.fail(key, "names a column, but [data] has no file = \"...\"");
+  std::vector<std::string> plain(names.size());
+  std::ranges::transform(names, plain.begin(), Table::plain_name);
+  const Table file = Table::load(table.file("file"), plain);
+  Vector numbers;
+  for (const std::string& name : names) {
+    const std::optional<std::size_t> column = file.column(name);
+    if (!column) file.fail_at_header(fmt::format("there is no column \"{}\"", name));
+    for (std::size_t row = 0; row < file.rows(); ++row) numbers.push_back(file.number(row, *column));
+  }
+  return numbers;
+}
+
+Vectors read_matrix(const std::filesystem::path& path, std::size_t width) {
+  const Table file = Table::load(path, width);
+  Vectors rows(file.rows(), Vector(width));
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::size_t column = 0; column < width; ++column) rows[row][column] = file.number(row, column);
+  }
+  return rows;
+}
+
+Vector read_values(const Settings& table) {
+  if (!table.has("file")) return read_numbers(table, "values");
+  if (!table.has("values")) return join(read_matrix(table.file("file"), 1));
+  if (columns_named_by(table, "values").empty())
+    table.fail("values", "with a file, this names its column or columns");
+  return read_numbers(table, "values");
+}
+
+infer::Covariance read_covariance(const Settings& table, std::size_t size) {
+  if (size > max_correlated_values) {
+    table.fail("covariance",
+               fmt::format("may be given for at most {} values, not {}", max_correlated_values, size));
+  }
+  const Json given = table.value("covariance");
+  const Vectors rows = given.is_string() ? read_matrix(table.file("covariance"), size)
+                                         : located(table, "covariance", [&] { return to_vectors(given); });
+  if (rows.size() != size)
+    table.fail("covariance", fmt::format("has {} rows for {} values", rows.size(), size));
+  return located(table, "covariance", [&] { return infer::Covariance::full(rows); });
+}
+
+infer::Covariance read_noise(const Settings& table, std::size_t size) {
+  if (table.has("noise_scale") && !table.has("variance") && !table.has("sd") && !table.has("covariance")) {
+    return infer::Covariance::diagonal(Vector(size, 1));
+  }
+  const std::string key = the_one_key_of(table, {"variance", "sd", "covariance"});
+  if (key == "covariance") return read_covariance(table, size);
+
+  Vector variances =
+      table.value(key).is_number() ? Vector(size, table.number(key)) : read_numbers(table, key);
+  if (variances.size() != size)
+    table.fail(key, fmt::format("has {} entries for {} values", variances.size(), size));
   for (double& variance : variances) {
     if (variance <= 0) table.fail(key, fmt::format("must be above 0, not {}", variance));
     if (key == "sd") variance *= variance;
@@ -87,34 +147,54 @@ infer::Covariance read_noise(const Settings& table, std::size_t size) {
 
 }  // namespace
 
-std::pair<std::vector<std::string>, infer::Prior> read_parameters(const Settings& table) {
-  std::vector<std::string> names;
-  std::vector<Distribution> distributions;
+Parameters read_parameters(const Settings& table, std::size_t levels) {
+  Parameters parameters;
+  auto& [names, distributions, first_levels] = parameters;
   for (const std::string& name : table.keys()) {
     check_name(table, name);
     if (!table.value(name).is_object())
       table.fail(name,
                  "needs a prior, such as { uniform = [0, 1] }; a fixed value belongs in the model's config");
     const Settings entry = table.table(name);
-    entry.allow_only({"uniform", "normal", "lognormal", "half_normal", "half_cauchy", "bounds", "size"});
+    entry.allow_only(
+        {"uniform", "normal", "lognormal", "half_normal", "half_cauchy", "bounds", "size", "from_level"});
     const std::size_t size = entry.has("size") ? entry.count("size", 1, max_parameters) : 1;
     distributions.insert(distributions.end(), size, read_distribution(entry));
+    first_levels.insert(first_levels.end(), size,
+                        entry.has("from_level") ? entry.count("from_level", 0, levels - 1) : 0);
     for (std::size_t i = 0; i < size; ++i)
       names.push_back(entry.has("size") ? fmt::format("{}[{}]", name, i) : name);
     if (names.size() > max_parameters)
       table.fail(name, fmt::format("there may be at most {} parameters", max_parameters));
   }
   if (names.empty()) table.fail({}, "[parameters] is empty");
-  return {names, infer::Prior(distributions)};
+  if (std::ranges::min(first_levels) > 0)
+    table.fail({}, "level 0 needs a parameter, but each has a from_level");
+  return parameters;
 }
 
 infer::Likelihood read_data(const Settings& table) {
-  table.allow_only({"values", "variance", "sd", "covariance"});
-  const Vector values = table.numbers("values");
+  table.allow_only({"file", "values", "variance", "sd", "covariance", "noise_scale"});
+  const Vector values = read_values(table);
   if (values.empty() || values.size() > max_values) {
     table.fail("values", fmt::format("needs 1 to {} numbers, not {}", max_values, values.size()));
   }
   return {values, read_noise(table, values.size())};
+}
+
+bool read_noise_scale(const Settings& table, Parameters& parameters) {
+  const std::string name = "noise_scale";
+  if (!table.has(name)) return false;
+  if (!table.value(name).is_object()) table.fail(name, "needs a prior, such as { half_normal = 1 }");
+  if (std::ranges::count(parameters.names, name) > 0)
+    table.fail(name, "[parameters] already has one of this name");
+  const Settings entry = table.table(name);
+  entry.allow_only({"uniform", "normal", "lognormal", "half_normal", "half_cauchy", "bounds"});
+  const Distribution prior = read_distribution(entry);
+  if (prior.lower_bound() < 0) table.fail(name, "its prior must lie above 0; add bounds = [0, inf]");
+  parameters.names.push_back(name);
+  parameters.priors.push_back(prior);
+  return true;
 }
 
 }  // namespace shoal::study

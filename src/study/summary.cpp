@@ -47,16 +47,11 @@ Json summary(const Findings& findings) {
   }
   Json::Array levels;
   for (std::size_t i = 0; i < result.levels.size(); ++i) levels.push_back(level_summary(findings, i));
-  return Json::Object{{"converged", result.converged},
-                      {"notes", result.notes},
-                      {"seed", file.sampler.seed},
-                      {"chains", file.sampler.chains},
-                      {"draws", result.draws_per_chain()},
-                      {"correction", file.sampler.learn_correction && levels.size() > 1 ? "learned" : "none"},
-                      {"wall_seconds", wall_seconds},
-                      {"reused_solves", timeline.reused()},
-                      {"parameters", parameters},
-                      {"levels", levels}};
+  return Json::Object{{"converged", result.converged},     {"notes", result.notes},
+                      {"seed", file.sampler.seed},         {"chains", file.sampler.chains},
+                      {"draws", result.draws_per_chain()}, {"correction", result.correction},
+                      {"wall_seconds", wall_seconds},      {"reused_solves", timeline.reused()},
+                      {"parameters", parameters},          {"levels", levels}};
 }
 
 std::string draws_csv(const Findings& findings) {

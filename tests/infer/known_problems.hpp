@@ -14,9 +14,45 @@ struct Truth {
   Vector sds;
 };
 
+/// A function as a model, with its gradient by central differences.
+class Differentiable final : public Model {
+ public:
+  Differentiable(std::string name, std::size_t inputs, std::size_t outputs, FunctionModel::Function function)
+      : name_(std::move(name)), inputs_(inputs), outputs_(outputs), function_(std::move(function)) {}
+
+  std::string name() const override { return name_; }
+  Sizes input_sizes(const Json& /*config*/) const override { return {inputs_}; }
+  Sizes output_sizes(const Json& /*config*/) const override { return {outputs_}; }
+  Vectors evaluate(const Vectors& inputs, const Json& /*config*/) const override {
+    Vectors outputs;
+    outputs.push_back(function_(inputs[0]));
+    return outputs;
+  }
+  bool supports(Operation /*operation*/) const override { return true; }
+  Vector differentiate(Operation /*operation*/, const Derivative& derivative, const Vectors& inputs,
+                       const Json& /*config*/) const override {
+    constexpr double step = 1e-6;
+    Vector gradient(inputs_);
+    for (std::size_t i = 0; i < inputs_; ++i) {
+      for (const double sign : {-1, 1}) {
+        Vector x = inputs[0];
+        x[i] += sign * step;
+        gradient[i] += sign * infer::dot(derivative.sens, function_(x)) / (2 * step);
+      }
+    }
+    return gradient;
+  }
+
+ private:
+  std::string name_;
+  std::size_t inputs_;
+  std::size_t outputs_;
+  FunctionModel::Function function_;
+};
+
 inline infer::Level direct_level(std::size_t inputs, std::size_t outputs, FunctionModel::Function function) {
   return {.source =
-              infer::Direct{std::make_shared<FunctionModel>("model", inputs, outputs, std::move(function))}};
+              infer::Direct{std::make_shared<Differentiable>("model", inputs, outputs, std::move(function))}};
 }
 
 /// Three biased levels of a linear model, with a standard normal prior on three parameters.
@@ -74,5 +110,37 @@ inline infer::Problem ridge_problem(double roughness = 0) {
 }
 
 inline const Truth ridge_truth{{1.283, 6.353}, {19.767, 50.475}};
+
+/// A density of the plane, as the finest of three levels. The coarsest is half of it, shifted.
+inline infer::Problem analytic_problem(double (*log_density)(double, double), double reach) {
+  infer::Problem problem{.prior = infer::Prior(std::vector(2, infer::Distribution::uniform(-reach, reach)))};
+  for (const double bias : {1.0, 0.5, 0.0}) {
+    problem.levels.push_back(direct_level(2, 1, [=](const Vector& p) {
+      return Vector{log_density(p[0] - 0.3 * bias, p[1] + 0.2 * bias) / (1 + bias)};
+    }));
+  }
+  return problem;
+}
+
+inline double banana(double x, double y) {
+  const double a = x / 2;
+  const double b = 2 * y + 0.4 * (x * x + 4) - 4;
+  return -0.5 * (a * a - a * b + b * b) / 0.75;
+}
+
+inline double donut(double x, double y) {
+  return -std::pow(std::hypot(x, y) - 2.6, 2) / 0.033;
+}
+
+inline double mixture(double x, double y) {
+  const auto bump = [&](double a, double b, double variance) {
+    return std::exp(-0.5 * ((x - a) * (x - a) + (y - b) * (y - b)) / variance) / variance;
+  };
+  return std::log(bump(-1.5, -1.5, 0.8) + bump(1.5, 1.5, 0.8) + bump(-2, 2, 0.5));
+}
+
+inline const Truth banana_truth{{0, 0.4}, {2, std::sqrt(1.53)}};
+inline const Truth donut_truth{{0, 0}, Vector(2, std::sqrt(3.40475))};
+inline const Truth mixture_truth{{-2.0 / 3, 2.0 / 3}, Vector(2, std::sqrt(3.088889))};
 
 }  // namespace shoal::testing

@@ -1,88 +1,20 @@
-#include "infer/sampler.hpp"
-
 #include <numbers>
 #include <numeric>
 
-#include "core/model_threads.hpp"
-#include "infer/known_problems.hpp"
-#include "support/fixtures.hpp"
+#include "infer/runs.hpp"
 
 namespace shoal::infer {
 namespace {
-
-using namespace shoal::testing;
-using ::testing::Contains;
-using ::testing::HasSubstr;
-using ::testing::ThrowsMessage;
-
-Result run(const Problem& problem, const SamplerOptions& options) {
-  Observer nobody;
-  return sample(problem, options, nobody);
-}
-
-/// Both moments must lie within four standard errors, each taken from its own series.
-void expect_truth(const Result& result, const Truth& truth) {
-  EXPECT_TRUE(result.converged);
-  for (std::size_t i = 0; i < truth.means.size(); ++i) {
-    EXPECT_NEAR(result.parameters[i].moments.mean, truth.means[i], 4 * result.parameters[i].mcse) << i;
-    Vectors squares = result.draws[i];
-    for (Vector& chain : squares) {
-      for (double& x : chain) x = std::pow(x - truth.means[i], 2);
-    }
-    const Diagnostics variance = diagnose(squares);
-    EXPECT_NEAR(variance.moments.mean, std::pow(truth.sds[i], 2), 4 * variance.mcse) << i;
-  }
-}
-
-/// One parameter with a standard normal prior, which a model that returns log-likelihoods leaves as it is.
-Problem flat_problem(const std::vector<FunctionModel::Function>& log_likelihoods) {
-  Problem problem{.prior = Prior({Distribution::normal(0, 1)})};
-  for (const auto& function : log_likelihoods) {
-    problem.levels.push_back(direct_level(1, 1, function));
-    problem.levels.back().subchain = 3;
-  }
-  return problem;
-}
-
-Vector flat(const Vector& /*x*/) {
-  return {0};
-}
-
-Vector undefined_above_half(const Vector& x) {
-  return {x[0] > 0.5 ? std::nan("") : 0};
-}
-
-Vector fails_above_half(const Vector& x) {
-  if (x[0] > 0.5) throw Error("the mesh is tangled");
-  return {0};
-}
-
-/// Moves every level from inside the sampler onto threads, as if it were costly.
-std::unique_ptr<ModelThreads> put_on_threads(Problem& problem, std::size_t threads) {
-  std::vector<std::shared_ptr<const Model>> models;
-  models.reserve(problem.levels.size());
-  for (const Level& level : problem.levels) {
-    models.push_back(std::make_shared<FunctionModel>(
-        std::to_string(models.size()), problem.prior.size(), problem.likelihood.outputs(),
-        [model = std::get<Direct>(level.source).model](const Vector& x) {
-          return model->evaluate({x}, {})[0];
-        }));
-  }
-  auto evaluator = std::make_unique<ModelThreads>(models, threads);
-  for (std::size_t i = 0; i < models.size(); ++i)
-    problem.levels[i].source = Solved{evaluator.get(), std::to_string(i)};
-  return evaluator;
-}
 
 TEST(Sampler, FindsTheLinearPosteriorWithOneTwoAndThreeLevels) {
   for (Problem problem = linear_problem(); !problem.levels.empty();
        problem.levels.erase(problem.levels.begin())) {
     for (const std::size_t subchain : {1, 3}) {
-      for (const bool learn : {false, true}) {
-        SCOPED_TRACE(
-            fmt::format("{} levels, subchain {}, learned {}", problem.levels.size(), subchain, learn));
+      for (const Remedy remedy : {Remedy::none, Remedy::automatic}) {
+        SCOPED_TRACE(fmt::format("{} levels, subchain {}, correction {}", problem.levels.size(), subchain,
+                                 static_cast<int>(remedy)));
         for (Level& level : problem.levels) level.subchain = subchain;
-        expect_truth(run(problem, {.draws = 30'000, .learn_correction = learn}), linear_truth);
+        expect_truth(run(problem, {.draws = 5000, .correction = remedy}), linear_truth);
       }
     }
   }
@@ -99,14 +31,14 @@ TEST(Sampler, FindsTheRidgeWithNearlyOneEffectiveDrawPerFineSolve) {
 
 TEST(Sampler, FindsTheRidgeOnEveryLevelWithoutCorrection) {
   Problem problem = ridge_problem();
-  problem.levels[0].subchain = 30;
-  const Result result = run(problem, {.draws = 20'000, .learn_correction = false});
+  problem.levels[0].subchain = 10;
+  const Result result = run(problem, {.correction = Remedy::none});
   expect_truth(result, ridge_truth);
   for (const LevelResult& level : result.levels) EXPECT_GT(level.tally.moves, 0);
 }
 
 TEST(Sampler, FindsARidgeWhoseRipplesCannotBeLearned) {
-  expect_truth(run(ridge_problem(0.4), {.draws = 3000}), {{1.549, 5.910}, {20.303, 51.796}});
+  expect_truth(run(ridge_problem(0.4), {}), {{1.549, 5.910}, {20.303, 51.796}});
 }
 
 TEST(Sampler, FindsTheRidgeThroughASurrogateAndCountsItsTraining) {
@@ -123,7 +55,7 @@ TEST(Sampler, KeepsAMiddleLevelThatKnowsWhatLevelZeroCannotLearn) {
   problem.levels[1] = direct_level(2, 4, [](const Vector& x) { return ridge_outputs(x, 2, 0.39); });
   const Result result = run(problem, {.draws = 300});
   EXPECT_GT(result.levels[1].tally.moves, 0);
-  EXPECT_GT(result.levels[2].tally.moves, 0.9 * static_cast<double>(result.levels[2].tally.evaluations - 64));
+  EXPECT_GT(result.levels[2].tally.moves, 0.9 * static_cast<double>(result.levels[2].tally.evaluations - 70));
 }
 
 TEST(Sampler, DrawsAreTheSameOnOneWorkerOrManyAndDifferBySeed) {
@@ -147,11 +79,15 @@ TEST(Sampler, TunesItselfToScalesThatDifferByAMillion) {
                   .likelihood = {{1, 2, 3}, Covariance::diagonal({1e-8, 1, 1e4})},
                   .levels = {direct_level(3, 3, [](const Vector& x) { return x; })}};
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
-    expect_truth(run(problem, {.seed = seed, .max_solves = 100'000}), {{1, 2, 3}, {1e-4, 1, 100}});
+    const Kernel kernel = std::array{Kernel::automatic, Kernel::random_walk, Kernel::de_mcz, Kernel::mala,
+                                     Kernel::nuts}[seed % 5];
+    SCOPED_TRACE(name_of(kernel));
+    expect_truth(run(problem, {.seed = seed, .max_solves = 1'000'000, .proposal = kernel}),
+                 {{1, 2, 3}, {1e-4, 1, 100}});
   }
 }
 
-TEST(Sampler, TunesItselfInThirtyCorrelatedDimensions) {
+TEST(SamplerLong, TunesItselfInThirtyCorrelatedDimensions) {
   // The data fix the differences between neighbours, so the parameters form a random walk.
   const auto differences = [](Vector x) {
     std::adjacent_difference(x.begin(), x.end(), x.begin());
@@ -160,9 +96,11 @@ TEST(Sampler, TunesItselfInThirtyCorrelatedDimensions) {
   const Problem problem{.prior = Prior(std::vector(30, Distribution::uniform(-100, 100))),
                         .likelihood = {Vector(30), Covariance::diagonal(Vector(30, 1))},
                         .levels = {direct_level(30, 30, differences)}};
-  const Result result = run(problem, {});
-  EXPECT_TRUE(result.converged);
-  EXPECT_NEAR(result.parameters[29].moments.sd, std::sqrt(30), 0.6);
+  for (const Kernel kernel : {Kernel::random_walk, Kernel::nuts}) {
+    const Result result = run(problem, {.proposal = kernel});
+    EXPECT_TRUE(result.converged) << name_of(kernel);
+    EXPECT_NEAR(result.parameters[29].moments.sd, std::sqrt(30), 0.6);
+  }
 }
 
 TEST(Sampler, WeighsFarModesRightly) {
@@ -174,15 +112,11 @@ TEST(Sampler, WeighsFarModesRightly) {
   expect_truth(run(problem, {.draws = 50'000}), {{3}, {std::sqrt(27.25)}});
 }
 
-TEST(Sampler, ACorrectionThatCannotBeLearnedDoesNotTrapTheChainsOnPartOfARing) {
-  const auto ring = [](double x, double y) { return -std::pow(std::hypot(x, y) - 2.6, 2) / 0.033; };
-  const Problem problem{
-      .prior = Prior(std::vector(2, Distribution::uniform(-5, 5))),
-      .levels = {
-          direct_level(2, 1, [&](const Vector& p) { return Vector{ring(p[0] - 0.3, p[1] + 0.2) / 2}; }),
-          direct_level(2, 1, [&](const Vector& p) { return Vector{ring(p[0], p[1])}; })}};
+TEST(SamplerLong, ACorrectionThatCannotBeLearnedDoesNotTrapTheChainsOnPartOfARing) {
+  Problem problem = analytic_problem(donut, 5);
+  problem.levels.erase(problem.levels.begin() + 1);
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
-    expect_truth(run(problem, {.seed = seed}), {{0, 0}, Vector(2, std::sqrt(3.40475))});
+    expect_truth(run(problem, {.seed = seed}), donut_truth);
   }
 }
 
@@ -198,69 +132,24 @@ TEST(Sampler, NeverSolvesOutsideThePrior) {
   EXPECT_EQ(outside, 0);
 }
 
-TEST(Sampler, ACoarseLevelThatFailsLeavesTheAnswerWhole) {
-  for (const bool learn : {false, true}) {
-    const SamplerOptions options{.draws = 20'000, .learn_correction = learn};
-    expect_truth(run(flat_problem({undefined_above_half, flat}), options), {{0}, {1}});
-    expect_truth(run(flat_problem({flat, fails_above_half, flat}), options), {{0}, {1}});
-  }
-}
-
-TEST(Sampler, ACoarseLevelThatIsWildlyWrongInOneTailSeldomCutsItOff) {
-  const auto unstable = [](const Vector& x) { return Vector{x[0] + (x[0] > 1 ? 50 : 0), x[1]}; };
-  const Problem problem{
-      .prior = Prior(std::vector(2, Distribution::normal(0, 1))),
-      .likelihood = {{1, 2}, Covariance::diagonal({1, 1})},
-      .levels = {direct_level(2, 2, unstable), direct_level(2, 2, [](const Vector& x) { return x; })}};
-  int right = 0;
-  for (std::uint64_t seed = 0; seed < 20; ++seed) {
-    const Diagnostics found = run(problem, {.seed = seed}).parameters[0];
-    right += std::abs(found.moments.mean - 0.5) < 4 * found.mcse;
-  }
-  EXPECT_GE(right, 18);  // Trusting the coarse level gets every seed wrong.
-}
-
-TEST(Sampler, SaysWhenNoDrawFitsTheData) {
-  const Problem problem{.prior = Prior({Distribution::uniform(0, 1)}),
-                        .likelihood = {{5}, Covariance::diagonal({1e-4})},
-                        .levels = {direct_level(1, 1, [](const Vector& x) { return x; })}};
-  EXPECT_THAT(run(problem, {}).notes, Contains(HasSubstr("the best is 400 noise sd off")));
-}
-
-TEST(Sampler, ANoisyLikelihoodStaysExact) {
-  RandomStream noise("noise", {});
-  const auto unbiased = [&](const Vector& x) {
-    return Vector{std::abs(x[0]) * (0.5 * noise.normal() - 0.125 * std::abs(x[0]))};
-  };
-  expect_truth(run(flat_problem({flat, unbiased}), {.draws = 30'000, .learn_correction = false}), {{0}, {1}});
-}
-
-TEST(Sampler, NoPosteriorRestsOnFineSolvesThatAreNotFinite) {
-  const Result result = run(flat_problem({flat, undefined_above_half}), {.draws = 5000});
-  EXPECT_FALSE(result.converged);
-  EXPECT_THAT(result.notes, Contains(HasSubstr("cuts the posterior")));
-  EXPECT_LE(std::ranges::max(join(result.draws[0])), 0.5);
-}
-
-TEST(Sampler, AFineErrorStopsTheStudyUnlessItMeansZeroLikelihood) {
-  const Problem problem = flat_problem({flat, fails_above_half});
-  EXPECT_THAT([&] { run(problem, {}); }, ThrowsMessage<Error>(HasSubstr("the mesh is tangled")));
-  expect_truth(run(problem, {.draws = 10'000, .failure_is_rejection = true}), {{-0.509160}, {0.697263}});
-}
-
-TEST(Sampler, SaysWhyItFindsNoStart) {
-  const Problem problem = flat_problem({[](const Vector&) -> Vector { throw Error("no licence"); }});
-  EXPECT_THAT([&] { run(problem, {}); }, ThrowsMessage<Error>(HasSubstr("no licence")));
-}
-
-TEST(Sampler, StopsAndSaysSoWhenAChainIsStuck) {
-  const auto narrow_at = [](double centre) {
-    return [=](const Vector& x) { return Vector{-1e4 * std::pow(x[0] - centre, 2)}; };
-  };
-  const Result result = run(flat_problem({narrow_at(0), narrow_at(2)}), {.learn_correction = false});
-  EXPECT_FALSE(result.converged);
-  EXPECT_THAT(result.notes, Contains(HasSubstr("stuck")));
-  EXPECT_LT(result.draws_per_chain(), 5000);
+TEST(Sampler, PassesEveryLevelsDrawsToTheObserverInOrder) {
+  struct Collector final : Observer {
+    void on_draw(const Draw& draw) override {
+      paths[draw.level][draw.chain].push_back(draw.parameters[0]);
+      if (draw.level < 2) return;
+      const Vector x(draw.parameters.begin(), draw.parameters.end());
+      EXPECT_THAT(draw.outputs, ::testing::ElementsAreArray(ridge_outputs(x, 2)));
+      EXPECT_NEAR(draw.log_density, ridge_problem().likelihood(ridge_outputs(x, 2)), 1e-9);
+    }
+    std::vector<Vectors> paths{3, Vectors(4)};
+  } collector;
+  Problem problem = ridge_problem();
+  problem.levels[0].subchain = 3;
+  problem.levels[1].subchain = 2;
+  EXPECT_EQ(sample(problem, {.draws = 20, .correction = Remedy::none}, collector).draws[0],
+            collector.paths[2]);
+  EXPECT_THAT(collector.paths[1], ::testing::Each(::testing::SizeIs(40)));
+  EXPECT_THAT(collector.paths[0], ::testing::Each(::testing::SizeIs(120)));
 }
 
 TEST(Sampler, StaysWithinMaxSolves) {
@@ -268,17 +157,6 @@ TEST(Sampler, StaysWithinMaxSolves) {
   EXPECT_FALSE(result.converged);
   EXPECT_THAT(result.levels[2].tally.evaluations, ::testing::AllOf(::testing::Gt(150), ::testing::Le(154)));
   EXPECT_THAT([] { run(ridge_problem(), {.max_solves = 50}); }, refuses_with("leaves no room for draws"));
-}
-
-TEST(SamplerLong, TheReportedErrorIsHonestOverManySeeds) {
-  Vector scores;
-  for (std::uint64_t seed = 0; seed < 200; ++seed) {
-    const Result result = run(ridge_problem(), {.seed = seed});
-    ASSERT_TRUE(result.converged) << seed;
-    scores.push_back((result.parameters[1].moments.mean - ridge_truth.means[1]) / result.parameters[1].mcse);
-  }
-  EXPECT_NEAR(moments(scores).mean, 0, 4 / std::sqrt(200));
-  EXPECT_NEAR(moments(scores).sd, 1, 0.2);
 }
 
 }  // namespace

@@ -40,6 +40,55 @@ TEST_F(Problem, NoiseMeansTheSameInEachOfItsForms) {
   }
 }
 
+TEST_F(Problem, DataAndTheirNoiseMayComeFromFiles) {
+  folder.write("gauges.csv", "Gauges of 11 March\nTime;North (m);South (m);Error\n0;1,5;3;0,5\n60;2;4;2\n");
+  folder.write("column.txt", "1\n2\n");
+  folder.write("matrix.csv", "2,1\n1,2\n");
+  const auto likelihood = [&](const std::string& keys) {
+    return read(parameters + model + "[data]\n" + keys).problem.likelihood;
+  };
+  const infer::Likelihood both =
+      likelihood("file = 'gauges.csv'\nvalues = ['North (m)', 'south_m']\nsd = ['error', 'error']");
+  EXPECT_THAT(both.observed(), ElementsAre(1.5, 2, 3, 4));
+  EXPECT_EQ(both.noise().variance(3), 4);
+  EXPECT_NEAR(likelihood("file = 'column.txt'\ncovariance = 'matrix.csv'")({2, 1}), -1, 1e-14);
+
+  const std::string start = parameters + model + "[data]\n";
+  expect_refusal(start + "file = 'gauges.csv'\nvalues = ['north_m', 'west']\nsd = 1",
+                 "gauges.csv:2: there is no column \"west\"");
+  expect_refusal(start + "file = 'gauges.csv'\nvalues = [1]\nsd = 1", "names its column");
+  expect_refusal(start + "file = 'matrix.csv'\nsd = 1", "expected 1 column");
+  expect_refusal(start + "values = 'north'\nsd = 1", "has no file");
+  expect_refusal(start + "file = 'gauges.csv'\nvalues = 'north_m'\nsd = 'time'", "must be above 0");
+}
+
+TEST_F(Problem, NoModelTakesTheNoiseScaleAndOnlyFinerOnesTakeExtraParameters) {
+  const ProblemFile file =
+      read("[parameters]\nfine = { normal = [0, 1], from_level = 2 }\nx = { normal = [0, 1] }\n" + model +
+           "[data]\nvalues = [1, 2]\nnoise_scale = { half_normal = 1 }\n"
+           "[[level]]\nsurrogate = { of = 2 }\n[[level]]\n[[level]]");
+  EXPECT_THAT(file.parameter_names, ElementsAre("fine", "x", "noise_scale"));
+  EXPECT_THAT(file.problem.inputs_at(0, {7, 8, 9}), ElementsAre(7, 8));
+  EXPECT_THAT(file.problem.inputs_at(1, {7, 8, 9}), ElementsAre(8));
+  EXPECT_THAT(file.problem.inputs_at(2, {7, 8, 9}), ElementsAre(7, 8));
+  EXPECT_EQ(file.problem.noise_scale_at({7, 8, 9}), 9);
+
+  expect_refusal(parameters + model + data + "noise_scale = { normal = [1, 1] }", "must lie above 0");
+  expect_refusal(parameters + "y = { normal = [0, 1], from_level = 1 }\n" + model + data, ":3: from_level");
+}
+
+TEST_F(Problem, TheSamplersChoicesAreChecked) {
+  const std::string sampler = parameters + model + data + "[sampler]\n";
+  const infer::SamplerOptions options =
+      read(sampler + "proposal = 'NUTS'\ncorrection = 'adaptive'\nsolve_ahead = false").sampler;
+  EXPECT_EQ(options.proposal, infer::Kernel::nuts);
+  EXPECT_EQ(options.correction, infer::Remedy::adaptive);
+  EXPECT_FALSE(options.solve_ahead);
+  expect_refusal(sampler + "proposal = 'hmc'", "de_mcz");
+  expect_refusal(parameters + model + "returns = 'log_likelihood'\n[sampler]\ncorrection = 'adaptive'",
+                 "returns outputs");
+}
+
 TEST_F(Problem, LevelsInheritWhatTheyDoNotSay) {
   const ProblemFile file = read(parameters + data + model + R"(config = { mesh = 1, steps = 9 }
     [[level]]
