@@ -58,19 +58,19 @@ std::string ids_of(std::span<const Job* const> jobs) {
   return text;
 }
 
-std::string settings_of(const Batch& batch, const std::string& setup) {
+std::string settings_of(const Batch& batch) {
   const Program& program = batch.program;
   const std::string command = command_line(program, {});
   const double limit = batch.resources.time_limit.value_or(0);
   const std::string texts = program.command + '\n' + program.version_command;
   const bool is_aware = texts.find("$$") != texts.npos || texts.find("${$}") != texts.npos;
   return fmt::format(
-      "_command={} _program={}\n_version={}\n_setup={}\n_source_dir={}\n_is_aware={} _is_mpi={} _procs={} "
+      "_command={} _program={}\n_version={}\n_source_dir={}\n_is_aware={} _is_mpi={} _procs={} "
       "_threads={}\n"
       "_limit={:.0f} _limit_text='{} s'\n",
-      word(command), word(lone_program(command)), word(program.version_command), word(setup),
-      word(program.source_dir), is_aware ? "1" : "", program.is_mpi, batch.resources.mpi_procs,
-      batch.resources.omp_threads, std::ceil(4 * std::min(limit, 1e12)), limit);
+      word(command), word(lone_program(command)), word(program.version_command), word(program.source_dir),
+      is_aware ? "1" : "", program.is_mpi, batch.resources.mpi_procs, batch.resources.omp_threads,
+      std::ceil(4 * std::min(limit, 1e12)), limit);
 }
 
 }  // namespace
@@ -92,7 +92,8 @@ class Depot::Dock {
   fs::path path;
 };
 
-Depot::Depot(hosts::HostSpec spec, fs::path scratch) : spec_(std::move(spec)), scratch_(absolute(scratch)) {}
+Depot::Depot(hosts::HostSpec spec, const fs::path& scratch)
+    : spec_(std::move(spec)), scratch_(absolute(scratch)) {}
 
 hosts::Host& Depot::host() {
   const std::lock_guard lock(host_mutex_);
@@ -123,7 +124,7 @@ Depot::Greeting Depot::greet() {
   const std::string script =
       fmt::format(R"sh({}
 file=$home/{}
-[[ -d $home/batches && -d $home/lanes && -d $home/queue ]] || mkdir -p "$home"/{{batches,lanes,queue}} || exit
+mkdir -p "$home"/{{batches,lanes,queue,retired}} || exit
 printf '%s\n' "$base" "$home" "$PATH" "{}" "$file"
 [[ ! -s $file ]] || echo installed)sh",
                   enter, library_name(), spec_.ssh.empty() ? "1" : "$(unset ${!OMP_@}; nproc)");
@@ -137,7 +138,8 @@ printf '%s\n' "$base" "$home" "$PATH" "{}" "$file"
         fmt::format(R"sh(file={}; printf %s {} >"$file.$BASHPID" && mv "$file.$BASHPID" "$file")sh",
                     word(lines[4]), word(library())));
   }
-  const std::size_t cores = spec_.ssh.empty() ? allotted_cores() : std::max(1, std::atoi(lines[3].data()));
+  const std::size_t cores =
+      spec_.ssh.empty() ? allotted_cores() : std::max(1, std::atoi(std::string(lines[3]).c_str()));
   return greeting_.emplace(
       Greeting{std::string(lines[0]), std::string(lines[1]), std::string(lines[2]), cores});
 }
@@ -167,7 +169,7 @@ void Depot::write_batch(const fs::path& folder, const Batch& batch, const std::s
   fs::create_directories(folder / "claims");
   if (spec_.scheduler != "none") fs::create_directory(folder / "lanes");
   put_file(folder / "jobs", list);
-  put_file(folder / "settings", settings_of(batch, spec_.setup) + settings + '\n');
+  put_file(folder / "settings", settings_of(batch) + settings + '\n');
 }
 
 std::map<std::string, std::string> Depot::deliver(

@@ -20,7 +20,7 @@ class Depot {
     std::size_t cores = 1;
   };
 
-  Depot(hosts::HostSpec spec, std::filesystem::path scratch);
+  Depot(hosts::HostSpec spec, const std::filesystem::path& scratch);
 
   const hosts::HostSpec& spec() const { return spec_; }
   hosts::Host& host();

@@ -7,7 +7,7 @@ _roll_call() {
   _present=()
   for _post in "$1"/*.*; do
     [[ -e $_post ]] || continue
-    _node=${_post##*/} _node=${_node#*.} _pid=${_node%%.*} _node=${_node#*.} _birth=${_node%%.*} _node=${_node#*.}
+    _node=${_post##*/} _node=${_node#*.*.} _pid=${_node%%.*} _node=${_node#*.} _birth=${_node%%.*} _node=${_node#*.}
     if _inspect "$_pid" && [[ ${_fields[19]} == "$_birth" ]]; then
       _present+=("${_post##*/}")
     elif [[ $_node != "$HOSTNAME" && -z $(find "$_post" -mmin +1 2>/dev/null) ]]; then
@@ -29,15 +29,25 @@ _is_staffed() {
   return 1
 }
 
-# _staff FIRST LAST starts the lanes that are missing.
+# _retire FIRST LAST. Lanes of an earlier runner have its environment and setup, and are to begin nothing more.
+_retire() {
+  local _name
+  for _name in "${_present[@]}"; do
+    if (($1 <= ${_name%%.*} && ${_name%%.*} <= $2)) && [[ ${_name#*.} != "$_era".* ]]; then
+      printf '' >"$_home/retired/$_name" || return
+    fi
+  done
+}
+
+# _staff FIRST LAST starts the lanes that this runner lacks.
 _staff() {
   local _number
   for ((_number = $1; _number <= $2; _number++)); do
-    _is_staffed "$_number" "$_number" && continue
+    [[ " ${_present[*]}" == *" $_number.$_era."* ]] && continue
     hash setsid || return
     # shellcheck disable=SC2016
-    setsid "$BASH" -c '_home=$2; source "$1"; _serve_queue "$3"' shoal-lane "${BASH_SOURCE[0]}" "$_home" "$_number" \
-      </dev/null &>/dev/null &
+    _home=$_home _era=$_era _setup=$_setup setsid "$BASH" -c 'source "$1"; _serve_queue "$2"' \
+      shoal-lane "${BASH_SOURCE[0]}" "$_number" </dev/null &>/dev/null &
     if _name_lane "$_number" $!; then
       printf '' >>"$_home/lanes/$_lane" || return
       _present+=("$_lane")
@@ -50,7 +60,7 @@ _publish() {
   local _old=("$_home"/queue/*.*)
   _roll_call "$_home/lanes"
   if ((${#_present[@]} == 0)) && [[ -e ${_old[0]} ]]; then rm -f "${_old[@]}"; fi
-  printf '' >"$_home/queue/$1" && _staff "$2" "$3"
+  _retire "$2" "$3" && printf '' >"$_home/queue/$1" && _staff "$2" "$3"
 }
 
 # _seal BATCH LANES FIRST LAST. Renaming the claims lets no further job start, and needs no room on the disk.
@@ -76,7 +86,7 @@ _survey_lanes() {
       _seal "$1" "$_home/lanes" 0 1000000
     elif _is_staffed "$_first" "$_last"; then
       echo "ticket $1 $_first $_last"
-      [[ $2 == false ]] || _staff "$_first" "$_last"
+      [[ $2 == false ]] || { _retire "$_first" "$_last" && _staff "$_first" "$_last"; }
     else
       _seal "$1" "$_home/lanes" "$_first" "$_last"
     fi
@@ -119,7 +129,8 @@ _stop() {
 _pack_up() {
   local _id _found=()
   for _id; do [[ ! -d $_id ]] || _found+=("$_id"); done
-  ((${#_found[@]} == 0)) || find "${_found[@]}" ! -type l ! -perm -u=r -exec chmod u+rX {} \; 2>/dev/null
+  ((${#_found[@]} == 0)) ||
+    find "${_found[@]}" \( -type f ! -perm -u=r -o -type d ! -perm -u=rx \) -exec chmod u+rX {} \; 2>/dev/null
   tar -cf - -T /dev/null "${_found[@]}" || (($? == 1))
 }
 

@@ -22,10 +22,11 @@ void expand_braces(const std::string& glob, std::vector<std::string>& into) {
   for (std::size_t i = 0; i < glob.size() && (depth > 0 || cuts.empty()); ++i) {
     if (glob[i] == '\\') {
       ++i;
-    } else if ((glob[i] == '{' && depth++ == 0) || (glob[i] == ',' && depth == 1) ||
-               (glob[i] == '}' && depth > 0 && --depth == 0)) {
-      cuts.push_back(i);
+      continue;
     }
+    if (glob[i] == '{') ++depth;
+    if (depth == 1 && (glob[i] == '{' || glob[i] == ',' || glob[i] == '}')) cuts.push_back(i);
+    if (glob[i] == '}' && depth > 0) --depth;
   }
   if (into.size() >= most_alternatives)
     throw InputError("files_to_copy has over {} patterns", most_alternatives);

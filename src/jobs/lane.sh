@@ -30,7 +30,10 @@ _persist() {
 }
 
 _has_room() {
-  printf '%4096s' '' >"$_batch/probe"
+  local _status=0
+  printf '%1048576s' '' >"$_batch/probe$_number" || _status=1
+  printf '' >"$_batch/probe$_number"
+  return "$_status"
 }
 
 # Ends the lane's job when it is cancelled or late, or when the lane has gone. It counts quarters of a second
@@ -77,9 +80,9 @@ _close_lane() {
 # _set_up COMMAND... runs the host's setup and then the command, even if the setup exits. Then all
 # the rest happens in a trap, where a bare `return` has the status of that exit.
 _set_up() {
-  _after_setup=("$@") _applied=$_setup
+  _after_setup=("$@") _setup_log=${_post%/*}/setup$_number
   if [[ $_setup ]]; then
-    exec 5>&1 6>&2 >"$_batch/setup.log" 2>&1
+    exec 5>&1 6>&2 >"$_setup_log" 2>&1
     trap '_end_setup $? exited' EXIT
     eval -- "$_setup"
     _end_setup $?
@@ -148,7 +151,7 @@ _write_status() {
 # A job that met a full disk gets another try, unless it says that it succeeded.
 _finish() {
   [[ -z $_fault ]] || _code=null
-  if _write_status; then
+  if { [[ $_fault || $_code == 0 ]] || _has_room; } && _write_status; then
     _persist _note ended "$_id"
     return 0
   fi
@@ -164,7 +167,7 @@ _finish() {
 _begin() {
   eval "$_details"
   _fault=$_setup_fault
-  [[ -z $_fault ]] || cat "$_batch/setup.log" >>"$_dir/_stderr.txt"
+  [[ -z $_fault ]] || cat "$_setup_log" >>"$_dir/_stderr.txt"
   [[ ! -e $_batch/$_id.stop ]] || _fault="it was cancelled"
 }
 
@@ -239,33 +242,37 @@ _choose() {
   return 1
 }
 
-_is_most_urgent() {
-  _choose && [[ $_choice == "$_current" ]]
+_is_my_turn() {
+  _choose && [[ $_choice == "$_current" && ! -e $_home/retired/$_lane ]]
 }
 
 # It lingers for a second, since more work often follows.
 _follow_queue() {
-  local _idle
-  for ((_idle = 0; _idle < 200; _idle++)); do
-    if ! _choose; then
+  local _idle=0
+  while ((_idle++ < 200)) && [[ ! -e $_home/retired/$_lane ]]; do
+    if _choose; then
+      _idle=0 _current=$_choice
+      if ! _load "${_current#*.*.}" || _work _is_my_turn; then _drained[$_current]=1; fi
+    else
       _nap 0.005
-      continue
     fi
-    _idle=0 _current=$_choice
-    if _load "${_current#*.*.}"; then
-      [[ $_setup == "$_applied" ]] || return 1
-      _work _is_most_urgent || continue
-    fi
-    _drained[$_current]=1
   done
 }
 
-# _serve_queue NUMBER. The setup may leave anything behind, so a new one needs a new process.
+# _serve_queue NUMBER begins once the retired lanes of that number have gone.
 _serve_queue() {
-  _number=$1
+  local _flag _naps=0
+  export -n _home _era _setup
   declare -gA _drained
+  _number=$1
   _open_lane "$_home/lanes" "$1"
-  if ! _choose || ! _load "${_choice#*.*.}"; then _close_lane; fi
+  for _flag in "$_home/retired/$1".*; do
+    while [[ -e $_home/lanes/${_flag##*/} ]]; do
+      [[ ! -e $_home/retired/$_lane ]] || _close_lane
+      if ((_naps++ < 100)); then _nap 0.005; else _nap 0.2; fi
+    done
+    [[ ! -e $_flag ]] || rm -f "$_flag"
+  done
   _set_up _follow_queue
 }
 
@@ -299,7 +306,7 @@ _hook_all() {
 # _prepare_pack BATCH runs the pre-process script of each job, on the login node.
 _prepare_pack() {
   _load "$1" || exit
-  _preparing=1 _wall=0
+  _preparing=1 _wall=0 _number=0
   _open_lane "$_batch/lanes" 0
   _set_up _hook_all
 }

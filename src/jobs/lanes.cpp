@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <random>
 
 #include "hosts/script.hpp"
 #include "jobs/placement.hpp"
@@ -17,7 +18,11 @@ constexpr double horizon_there = 3 * 86'400;
 /// A host without a scheduler. Its numbered lanes take the most urgent batch whose range includes them.
 class Lanes final : public Placement {
  public:
-  Lanes(Depot& depot, Holdings& holdings) : depot_(depot), holdings_(holdings) {}
+  Lanes(Depot& depot, Holdings& holdings)
+      : depot_(depot),
+        holdings_(holdings),
+        variables_(fmt::format("_era={:08x} _setup={}\n", std::random_device()(), word(depot.spec().setup))) {
+  }
 
   Plan plan(std::span<const Load> loads) override {
     const hosts::HostSpec& spec = depot_.spec();
@@ -50,13 +55,14 @@ class Lanes final : public Placement {
     const auto order = std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
     const std::string ticket =
         fmt::format("{:02}.{:018}.{}.{}.{}", demand.rank, order, range.first, range.last, batch.id);
-    const std::string script = fmt::format("_publish {} {} {}", word(ticket), range.first, range.last);
+    const std::string script =
+        fmt::format("{}_publish {} {} {}", variables_, word(ticket), range.first, range.last);
     return {fmt::format("_wall=0 _hook_place={}", batch.program.pre_process.empty() ? "none" : "lane"),
             {[this, script] { depot_.ask(script); }, [] {}}};
   }
 
   Errand survey() override {
-    std::string script = "_survey_lanes";
+    std::string script = variables_ + "_survey_lanes";
     std::vector<std::pair<std::string, std::string>>
         running;  // Only their lanes are sure to be older than the answer.
     for (const auto& [id, holding] : holdings_) {
@@ -142,6 +148,7 @@ class Lanes final : public Placement {
 
   Depot& depot_;
   Holdings& holdings_;
+  const std::string variables_;  // The era tells the lanes of this runner from those of earlier ones.
   Machine machine_;
   std::map<std::string, Range> ranges_;
   int idle_batches_ = 0;  // In a row, those whose lanes went before they began anything.

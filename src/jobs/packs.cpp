@@ -84,8 +84,8 @@ class Packs final : public Placement {
       for (auto& [id, job] : holding.jobs)
         job.fail(fmt::format("refused by {}: {}", scheduler_->name(), outcome->refusal));
     };
-    return {fmt::format("_wall={:.0f} _usual={:.0f} _hook_place=login", allocation.wall_seconds.value_or(0),
-                        std::floor(demand.usual_seconds.value_or(0))),
+    return {fmt::format("_setup={} _wall={:.0f} _usual={:.0f} _hook_place=login", word(depot_.spec().setup),
+                        allocation.wall_seconds.value_or(0), std::floor(demand.usual_seconds.value_or(0))),
             {work, then}};
   }
 
@@ -229,6 +229,7 @@ class Packs final : public Placement {
 
   void announce(const Batch& batch, const hosts::JobId& scheduler_job) const {
     std::vector<Report> reports;
+    reports.reserve(batch.jobs.size());
     for (const Job& job : batch.jobs) reports.push_back({job.id, Report::Event::queued, {}, scheduler_job});
     ledger_.report(reports);
   }

@@ -10,7 +10,7 @@ _inspect() {
 
 # _name_lane NUMBER PID sets _lane. The start time is in it, since the id alone may pass to another process.
 _name_lane() {
-  _inspect "$2" && _lane=$1.$2.${_fields[19]}.$HOSTNAME
+  _inspect "$2" && _lane=$1.${_era:-0}.$2.${_fields[19]}.$HOSTNAME
 }
 
 # _find_tree GROUP JOB sets _living to the processes of that group, those that carry the job's id in their

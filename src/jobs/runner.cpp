@@ -28,9 +28,9 @@ TimePoint after(TimePoint start, double seconds) {
 /// failure at any step, are met in the same way: by asking the host.
 class HostRunner final : public Runner {
  public:
-  HostRunner(hosts::HostSpec host, Ledger& ledger, std::filesystem::path scratch)
+  HostRunner(hosts::HostSpec host, Ledger& ledger, const std::filesystem::path& scratch)
       : ledger_(ledger),
-        depot_(std::move(host), std::move(scratch)),
+        depot_(std::move(host), scratch),
         placement_(depot_.spec().scheduler == "none" ? make_lanes(depot_, holdings_)
                                                      : make_packs(depot_, holdings_, ledger)),
         thread_([this] { loop(); }) {}
@@ -134,7 +134,7 @@ class HostRunner final : public Runner {
     for (Batch& batch : ledger_.open_batches()) hold(std::move(batch), Stage::unsure);
   }
 
-  Holding& hold(Batch batch, Stage stage) {
+  Holding& hold(Batch&& batch, Stage stage) {
     if (holdings_.empty()) busy_since_ = surveyed_at_ = Clock::now();
     const std::string id = batch.id;
     return holdings_.try_emplace(id, std::move(batch), stage).first->second;

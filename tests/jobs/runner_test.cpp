@@ -143,6 +143,24 @@ TEST_F(Rig, ANewLimitAppliesToJobsThatTheHostAlreadyHas) {
   finish();
 }
 
+TEST_F(Rig, ANewSetupAppliesFromTheNextJobOn) {
+  host.max_jobs = 1;
+  host.setup = "flavour=old";
+  const Program program{fmt::format("echo $flavour >>$SHOAL_SOURCE_DIR/ran; {}", until_go)};
+  submit(program, {job("a")});
+  await("ran");
+  host.setup = "flavour=new";
+  restart();
+  submit(program, {job("b")});
+  ASSERT_TRUE(
+      eventually([&] { return std::distance(fs::directory_iterator(at("scratch/queue")), {}) == 2; }));
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  EXPECT_EQ(text_of(at("ran")), "old\n");
+  folder.write("go", "");
+  finish();
+  EXPECT_EQ(text_of(at("ran")), "old\nnew\n");
+}
+
 TEST_F(Rig, TwoRequestsForOneAtATimeRunSideBySide) {
   for (const char* id : {"a", "b"})
     submit({fmt::format("{}; {}", sign, until_go)}, {job(id)}, {.at_once = 1});
