@@ -44,6 +44,7 @@ add_subdirectory(src/tsunami)
 add_subdirectory(src/sites)
 add_subdirectory(src/jobs)
 add_subdirectory(src/pool)
+add_subdirectory(src/campaign)
 
 add_subdirectory(web)
 add_subdirectory(src/study)

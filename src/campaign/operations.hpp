@@ -28,7 +28,8 @@ class NeedsConfirmation : public InputError {
 
 /// Opens or makes the workspace, and sets its hosts to work. Throws if another process has it open.
 std::shared_ptr<Workspace> open_workspace(const std::filesystem::path& folder);
-/// Whether any job is out or could go out, or files remain to be erased.
+bool is_workspace(const std::filesystem::path& folder);
+/// Whether any job is out or could go out.
 bool has_work(Workspace& workspace);
 
 enum class Definition { simulator, analyzer, host, group };

@@ -20,6 +20,11 @@ constexpr std::string_view delimiters = ",;\t ";
 constexpr std::string_view blanks = " \t";
 constexpr std::string_view line_ends = "\r\n";
 
+void trim(std::string& text) {
+  text.erase(text.find_last_not_of(blanks) + 1);
+  text.erase(0, text.find_first_not_of(blanks));
+}
+
 /// Cuts text into records. It is cheap to copy, to try another delimiter from the same place.
 class Scanner {
  public:
@@ -52,10 +57,10 @@ class Scanner {
     std::vector<std::string> cells;
     while (true) {
       skip_any(padding);
-      std::optional<std::string> cell = skip("\"") ? quoted() : std::string(take_until(stops));
+      const bool is_quoted = skip("\"");
+      std::optional<std::string> cell = is_quoted ? quoted() : std::string(take_until(stops));
       if (!cell) return std::nullopt;
-      cell->erase(cell->find_last_not_of(blanks) + 1);
-      cell->erase(0, cell->find_first_not_of(blanks));
+      if (!is_quoted) trim(*cell);
       cells.push_back(std::move(*cell));
       skip_any(padding);
       if (done() || line_ends.find(rest_.front()) != std::string_view::npos) break;
@@ -130,6 +135,7 @@ struct Numeral {
 
 std::optional<Numeral> parse_numeral(std::string text) {
   constexpr std::string_view typeset_minus = "\xE2\x88\x92";
+  trim(text);
   if (text.starts_with(typeset_minus)) text.replace(0, typeset_minus.size(), "-");
   if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
   Numeral numeral{};
@@ -174,7 +180,7 @@ Table Table::load(const std::filesystem::path& file, std::span<const std::string
   Scanner body(content);
   while (body.line() < header->line) body.skip_line();
   body.skip_comment_mark();
-  body.record(table.delimiter_);
+  table.names_ = body.record(table.delimiter_).value_or(table.header_.cells);
   table.add_rows(body.rest(), body.line());
   return table;
 }
@@ -198,6 +204,7 @@ Table Table::load(const std::filesystem::path& file, std::size_t width) {
       if (!named || cells[i].empty()) cells[i] = fmt::format("column {}", i + 1);
     }
     table.delimiter_ = delimiter;
+    table.names_ = cells;
     table.header_ = {first.line(), std::move(cells)};
     const Scanner& body = named ? after : first;
     table.add_rows(body.rest(), body.line());

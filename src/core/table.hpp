@@ -26,6 +26,7 @@ class Table {
   static std::string plain_name(std::string_view text);
 
   std::size_t rows() const { return rows_.size(); }
+  const std::vector<std::string>& names() const { return names_; }  ///< As written.
   /// Nothing if no column has this name; an error if two have.
   std::optional<std::size_t> column(std::string_view name) const;
 
@@ -47,6 +48,7 @@ class Table {
   std::string file_;
   char delimiter_ = ',';
   Row header_;
+  std::vector<std::string> names_;
   std::vector<Row> rows_;
   bool has_decimal_point_ = false;  ///< In some number that can be read no other way.
   bool has_decimal_comma_ = false;

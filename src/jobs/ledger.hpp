@@ -24,7 +24,6 @@ struct Batch {
   Resources resources;
   std::vector<Job> jobs;               ///< Oldest first. Only those that have not yet ended or returned.
   std::vector<std::string> withdrawn;  ///< The ids of those among them that are to be stopped.
-  std::string memo;
 };
 
 struct Report {
@@ -54,8 +53,6 @@ class Ledger {
   virtual std::vector<Batch> claim(std::int64_t kind, std::span<const std::size_t> sizes) = 0;
   /// Every batch that is not closed, even one with no jobs left.
   virtual std::vector<Batch> open_batches() = 0;
-  /// Replaces the text that the runner keeps with a batch for its own recovery.
-  virtual void set_memo(const std::string& batch, const std::string& memo) = 0;
   /// A report on a job that is no longer out changes nothing, so it is safe to repeat one.
   virtual void report(std::span<const Report> reports) = 0;
   /// Forgets batches whose jobs are all reported on, and of which the host holds nothing more.

@@ -142,6 +142,10 @@ std::optional<std::int64_t> Database::integer(const char* sql, std::initializer_
   return found;
 }
 
+std::int64_t Database::changed_rows() const {
+  return sqlite3_changes(database_.get());
+}
+
 void Database::commit() {
   reset_statements();
   execute("COMMIT");

@@ -73,6 +73,9 @@ class Database {
   /// The first column of its first row, unless there is none or that is NULL.
   std::optional<std::int64_t> integer(const char* sql, std::initializer_list<Value> values = {});
 
+  /// By the last INSERT, UPDATE or DELETE.
+  std::int64_t changed_rows() const;
+
   /// Throws if the transaction cannot be made durable.
   void commit();
   /// Ends the transaction, if there is one, and all queries in progress.

@@ -90,7 +90,6 @@ class MemoryLedger final : public Ledger {
     return open;
   }
 
-  void set_memo(const std::string&, const std::string&) override {}
 
   void report(std::span<const Report> reports) override {
     const auto lock = begin_change();

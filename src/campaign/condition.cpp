@@ -1,0 +1,166 @@
+#include "campaign/condition.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "campaign/results.hpp"
+#include "core/spelling.hpp"
+#include "core/text.hpp"
+#include "hosts/script.hpp"
+
+namespace shoal::campaign {
+namespace {
+
+constexpr std::size_t max_condition_bytes = 100'000;
+constexpr std::size_t max_pattern_bytes = 1000;
+constexpr std::string_view sign_letters = "=!<>~";
+
+std::optional<long double> number_in(std::string_view text) {
+  if (const auto whole = integer_in(text)) return *whole;
+  if (const auto real = decimal_in(text)) return *real;
+  const std::string word = lower_case(text.substr(text.starts_with('-') ? 1 : 0));
+  if (word == "nan") return std::numeric_limits<long double>::quiet_NaN();
+  if (word != "inf" && word != "infinity") return std::nullopt;
+  return (text.starts_with('-') ? -1 : 1) * std::numeric_limits<long double>::infinity();
+}
+
+std::shared_ptr<regex_t> compiled(const std::string& pattern) {
+  if (pattern.size() > max_pattern_bytes)
+    throw InputError("a pattern may have at most {} bytes", max_pattern_bytes);
+  auto expression = std::make_unique<regex_t>();
+  if (const int code = regcomp(expression.get(), pattern.c_str(), REG_EXTENDED | REG_NOSUB)) {
+    std::array<char, 200> cause{};
+    regerror(code, expression.get(), cause.data(), cause.size());
+    throw InputError("{}", cause.data());
+  }
+  return {expression.release(), [](regex_t* owned) {
+            regfree(owned);
+            delete owned;
+          }};
+}
+
+}  // namespace
+
+std::map<std::string, Condition::Subject, std::less<>> Condition::subjects_of(const View& view,
+                                                                              const Executable& executable) {
+  std::map<std::string, Subject, std::less<>> subjects;
+  std::vector<std::pair<std::string, Subject>> bare;  // The first to claim a name has it.
+  const auto add = [&](const char* prefix, const std::string& name, Subject subject) {
+    subjects.emplace(prefix + name, subject);
+    bare.emplace_back(name, subject);
+  };
+  const auto add_parameters = [&](const char* prefix, const Parameters& parameters, Source source) {
+    for (std::size_t i = 0; i < parameters.size(); ++i)
+      add(prefix, parameters[i].key, {source, i, parameters[i].is_numeric()});
+  };
+  add_parameters("p.", view.catalog().simulator_of(executable).parameters, Source::set);
+  if (executable.is_analyzer()) add_parameters("a.", executable.parameters, Source::own_parameters);
+  for (const auto& [name, column] : {std::pair{"seed", JobRow::seed},
+                                     {"real_time", JobRow::real_time},
+                                     {"cpu_time", JobRow::cpu_time},
+                                     {"exit_code", JobRow::exit_code}}) {
+    bare.emplace_back(name, Subject{Source::job, column, true});
+  }
+  const std::vector<ResultColumn> columns = result_columns(view.database(), executable.key);
+  for (std::size_t i = 0; i < columns.size(); ++i) add("r.", columns[i].name, {Source::result, i});
+  subjects.insert(bare.begin(), bare.end());
+  return subjects;
+}
+
+Condition::Condition(const View& view, const Executable& executable, std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, Relation>, 8> signs{{{"==", Relation::equal},
+                                                                        {"=", Relation::equal},
+                                                                        {"!=", Relation::unequal},
+                                                                        {"<=", Relation::at_most},
+                                                                        {">=", Relation::at_least},
+                                                                        {"<", Relation::below},
+                                                                        {">", Relation::above},
+                                                                        {"~", Relation::matches}}};
+  within(fmt::format("the condition \"{:.60}\"", text), [&] {
+    if (text.size() > max_condition_bytes)
+      throw InputError("it is longer than {} bytes", max_condition_bytes);
+    const std::size_t first_sign = text.find_first_of(sign_letters);
+    if (first_sign == text.npos) throw InputError("expected a key, one of = != < <= > >= ~, and a value");
+    // Keys may hold signs themselves, as <N> does.
+    const auto subjects = subjects_of(view, executable);
+    for (std::size_t at = first_sign; at != text.npos; at = text.find_first_of(sign_letters, at + 1)) {
+      const auto subject = subjects.find(hosts::trimmed(text.substr(0, at)));
+      const auto sign = std::ranges::find_if(
+          signs, [&](const auto& one) { return text.substr(at).starts_with(one.first); });
+      if (subject == subjects.end() || sign == signs.end()) continue;
+      subject_ = subject->second;
+      relation_ = sign->second;
+      read_operand(hosts::trimmed(text.substr(at + sign->first.size())));
+      return;
+    }
+    Keys names;
+    for (const auto& [name, subject] : subjects) names.emplace_back(name);
+    throw InputError("{}", unknown_name("key", hosts::trimmed(text.substr(0, first_sign)), names));
+  });
+}
+
+void Condition::read_operand(std::string_view operand) {
+  text_ = operand;
+  if (relation_ == Relation::matches) {
+    if (subject_.is_numeric) throw InputError("~ is for text, not for numbers");
+    pattern_ = compiled(text_);
+    return;
+  }
+  const bool is_equation = relation_ == Relation::equal || relation_ == Relation::unequal;
+  for (const std::string_view item : is_equation ? hosts::split(operand, ',') : std::vector{operand}) {
+    const std::optional<long double> number = number_in(hosts::trimmed(item));
+    if (!number) {
+      numbers_.clear();
+      break;
+    }
+    numbers_.push_back(*number);
+  }
+  if (numbers_.empty() && (subject_.is_numeric || !is_equation))
+    throw InputError("\"{:.60}\" is not a number", operand);
+  try {
+    json_ = Json::parse(operand).dump(Json::NonFinite::as_words);
+  } catch (const InputError&) {
+    json_.clear();
+  }
+}
+
+bool Condition::holds_for_job(const JobRow& job) const {
+  if (subject_.source == Source::job) {
+    const auto column = static_cast<JobRow::Column>(subject_.column);
+    if (!job.has(column)) return false;
+    return holds(column == JobRow::seed ? static_cast<long double>(job.integer(column)) : job.real(column));
+  }
+  return holds(
+      find_cell(job.text(source() == Source::result ? JobRow::result : JobRow::parameters), subject_.column));
+}
+
+bool Condition::holds(const std::optional<Cell>& cell) const {
+  if (!cell) return false;
+  if (pattern_)
+    return !cell->is_number() &&
+           regexec(pattern_.get(), std::string(cell->bytes).c_str(), 0, nullptr, 0) == 0;
+  if (cell->kind == Cell::Kind::integer) return holds(static_cast<long double>(cell->integer()));
+  if (cell->kind == Cell::Kind::real) return holds(cell->number());
+  const bool is_same = cell->bytes == (cell->kind == Cell::Kind::text ? text_ : json_);
+  return relation_ == (is_same ? Relation::equal : Relation::unequal);
+}
+
+bool Condition::holds(long double number) const {
+  if (relation_ != Relation::equal && relation_ != Relation::unequal) {
+    const std::partial_ordering order = number <=> numbers_.front();
+    if (order == std::partial_ordering::equivalent)
+      return relation_ == Relation::at_most || relation_ == Relation::at_least;
+    if (order == std::partial_ordering::less)
+      return relation_ == Relation::at_most || relation_ == Relation::below;
+    return order == std::partial_ordering::greater &&
+           (relation_ == Relation::at_least || relation_ == Relation::above);
+  }
+  const bool is_listed = std::ranges::any_of(numbers_, [&](long double listed) {
+    return listed == number || (std::isnan(listed) && std::isnan(number));
+  });
+  return is_listed == (relation_ == Relation::equal);
+}
+
+}  // namespace shoal::campaign

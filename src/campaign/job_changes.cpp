@@ -1,0 +1,169 @@
+#include <algorithm>
+
+#include "campaign/change.hpp"
+#include "campaign/confirmation.hpp"
+#include "campaign/order.hpp"
+#include "campaign/selection.hpp"
+
+namespace shoal::campaign {
+namespace {
+
+/// Applies a request to the orders of jobs, once for each order.
+class Amender {
+ public:
+  Amender(Change& change, const Fields& request) : change_(change), request_(request) {}
+
+  Key operator()(const JobRef& job) {
+    Key& amended = known_[job.order];
+    if (amended != 0) return amended;
+    const Executable& executable = change_.catalog().executable(job.executable);
+    const Order order =
+        Order::load(change_.database(), job.order).amended(change_.catalog(), executable, request_);
+    return amended = order.save(change_.database(), executable);
+  }
+
+ private:
+  Change& change_;
+  const Fields& request_;
+  std::map<Key, Key> known_;
+};
+
+std::vector<JobRef> chosen_jobs(const View& view, const Fields& request,
+                                std::initializer_list<Status> statuses) {
+  std::vector<JobRef> jobs;
+  for (Selection& selection : Selection::all_in(view, request)) {
+    selection.keep_only(statuses);
+    const std::vector<JobRef> refs = selection.refs();
+    jobs.insert(jobs.end(), refs.begin(), refs.end());
+  }
+  return jobs;
+}
+
+void ask_before_erasing(const View& view, const Fields& request, const std::vector<JobRef>& jobs) {
+  if (request.flag("confirmed")) return;
+  Counts runs, analyses;
+  for (const JobRef& job : jobs) {
+    // A retry that still waits has the files of the attempts before it.
+    const bool has_files = job.status == Status::created && job_row(view, job.id).has(JobRow::earlier);
+    ++(view.catalog().executable(job.executable).is_analyzer()
+           ? analyses
+           : runs)[has_files ? Status::failed : job.status];
+    for (auto& row = view.database().query("SELECT status FROM jobs WHERE run_id = ?", {job.id});
+         row.step();) {
+      ++analyses[static_cast<Status>(row.integer(0))];
+    }
+  }
+  ask_before_erasing(request, runs, analyses);
+}
+
+/// Puts a waiting job in the place of one that has ended.
+void replace(Change& change, const JobRef& old, Key order, Change::Files files, bool keeps_seed) {
+  const JobRow row = job_row(change, old.id);
+  const JobRef job{
+      .executable = old.executable, .set = old.set, .id = change.new_id(), .run = old.run, .order = order};
+  JobContent content;
+  if (row.has(JobRow::seed)) {
+    // A seed that did not come from the id was chosen, and stays.
+    const std::int64_t seed = row.integer(JobRow::seed);
+    content.seed = keeps_seed || seed != seed_from(old.id) ? seed : seed_from(job.id);
+  } else {
+    content.parameters = row.text(JobRow::parameters);
+  }
+  if (files == Change::Files::keep && row.has(JobRow::earlier)) content.earlier = row.text(JobRow::earlier);
+  if (files == Change::Files::keep && row.has(JobRow::launch))
+    content.earlier = content.earlier.value_or("") + old.id.text();
+  change.remove(old, files);
+  change.add_job(job, content);
+}
+
+Json::Object reply_for(const Selection& selection, const std::vector<JobRef>& jobs, const char* verb) {
+  const Executable& executable = selection.executable();
+  return {{"simulator", selection.simulator().name},
+          {"analyzer", executable.is_analyzer() ? Json(executable.name) : Json()},
+          {"sets", sets_of(jobs)},
+          {verb, jobs.size()}};
+}
+
+std::string latest_version(const View& view, const Executable& executable) {
+  auto& row = view.database().query(
+      "SELECT version, max(coalesce(started_at, included_at)) FROM jobs WHERE executable = ? AND status = ?",
+      {executable.key, number(Status::finished)});
+  return row.step() ? std::string(row.text(0)) : "";
+}
+
+}  // namespace
+
+Json edit_jobs(Workspace& workspace, const Json& request) {
+  const Fields fields(request, joined({Selection::keys(), Order::keys()}));
+  if (!Order::is_given_in(fields)) throw InputError("say what to change, such as the host or the priority");
+  Change change(workspace);
+  std::vector<JobRef> jobs = chosen_jobs(change, fields, {Status::created});
+  Amender amend(change, fields);
+  for (JobRef& job : jobs) change.reorder(job, amend(job));
+  change.commit();
+  return Json::Object{{"edited", jobs.size()}};
+}
+
+Json cancel_jobs(Workspace& workspace, const Json& request) {
+  const Fields fields(request, Selection::keys());
+  Change change(workspace);
+  const auto jobs = chosen_jobs(change, fields, {Status::created, Status::submitted, Status::running});
+  for (const JobRef& job : jobs) change.cancel(job);
+  change.commit();
+  return Json::Object{{"cancelled", jobs.size()}};
+}
+
+Json retry_jobs(Workspace& workspace, const Json& request) {
+  const Fields fields(request, joined({Selection::keys(), Order::keys()}));
+  Change change(workspace);
+  Selection selection = Selection::only_in(change, fields);
+  selection.keep_only({Status::failed, Status::cancelled});
+  selection.leave_out_superseded();
+  const std::vector<JobRef> jobs = selection.refs();
+  Amender amend(change, fields);
+  for (const JobRef& job : jobs) replace(change, job, amend(job), Change::Files::keep, true);
+  Json reply = reply_for(selection, jobs, "retried");
+  change.commit();
+  return reply;
+}
+
+Json redo_jobs(Workspace& workspace, const Json& request) {
+  const Fields fields(request,
+                      joined({Selection::keys(), Order::keys(), {"outdated", "keep_seeds", "confirmed"}}));
+  Change change(workspace);
+  Selection selection = Selection::only_in(change, fields);
+  selection.keep_only({Status::finished, Status::failed, Status::cancelled});
+  selection.leave_out_superseded();
+  if (fields.flag("outdated")) {
+    selection.keep_only({Status::finished, Status::failed});
+    selection.leave_out_version(latest_version(change, selection.executable()));
+  }
+  const std::vector<JobRef> jobs = selection.refs();
+  Amender amend(change, fields);
+  for (const JobRef& job : jobs) amend(job);  // Whatever is wrong comes before the question.
+  ask_before_erasing(change, fields, jobs);
+  for (const JobRef& job : jobs)
+    replace(change, job, amend(job), Change::Files::erase, fields.flag("keep_seeds"));
+  Json reply = reply_for(selection, jobs, "redone");
+  change.commit();
+  workspace.empty_trash();
+  return reply;
+}
+
+Json remove_jobs(Workspace& workspace, const Json& request) {
+  const Fields fields(request, joined({Selection::keys(), {"confirmed"}}));
+  Change change(workspace);
+  const auto jobs = chosen_jobs(change, fields,
+                                {Status::created, Status::submitted, Status::running, Status::finished,
+                                 Status::failed, Status::cancelled});
+  ask_before_erasing(change, fields, jobs);
+  for (const JobRef& job : jobs) {
+    // An analysis may have gone with its run.
+    if (!job.run || JobRow::find(change.database(), job.id)) change.remove(job, Change::Files::erase);
+  }
+  change.commit();
+  workspace.empty_trash();
+  return Json::Object{{"removed", jobs.size()}};
+}
+
+}  // namespace shoal::campaign

@@ -1,0 +1,74 @@
+#include <algorithm>
+#include <cmath>
+
+#include "campaign/fields.hpp"
+#include "campaign/operations.hpp"
+#include "campaign/parameters.hpp"
+#include "core/spelling.hpp"
+#include "core/table.hpp"
+
+namespace shoal::campaign {
+namespace {
+
+/// The parameter that a column is named after: exactly, or else in another case or punctuation. The names of
+/// an export, p.<key>, count too.
+std::size_t parameter_named(const Table& table, const std::string& name, const Parameters& parameters) {
+  const std::string bare = name.starts_with("p.") ? name.substr(2) : name;
+  std::vector<std::size_t> alike;
+  Keys keys;
+  for (std::size_t place = 0; place < parameters.size(); ++place) {
+    const std::string& key = parameters[place].key;
+    if (key == bare) return place;
+    if (Table::plain_name(key) == Table::plain_name(bare)) alike.push_back(place);
+    keys.emplace_back(key);
+  }
+  if (alike.empty()) table.fail_at_header(unknown_name("parameter", name, keys));
+  if (alike.size() > 1) {
+    table.fail_at_header(fmt::format("\"{}\" may mean {} or {}", name, keys[alike[0]], keys[alike[1]]));
+  }
+  return alike.front();
+}
+
+Json value_at(const Table& table, std::size_t row, std::size_t column, const Parameter& parameter) {
+  const std::string& text = table.text(row, column);
+  Json value = text;
+  if (parameter.is_numeric() && !integer_in(text)) value = table.number(row, column);
+  try {
+    parameter.cast(value);
+  } catch (const InputError& error) {
+    table.fail(row, column, std::string_view(error.what()).substr(parameter.key.size() + 2));
+  }
+  return value;
+}
+
+}  // namespace
+
+Json read_points(const std::filesystem::path& file, const Json& simulator) {
+  const Parameters parameters = read_parameters(simulator.at("parameter_definitions").array());
+  std::vector<std::string> expected;
+  for (const Parameter& parameter : parameters)
+    expected.insert(expected.end(), {parameter.key, "p." + parameter.key});
+  const Table table = Table::load(file, expected);
+  if (table.rows() == 0) table.fail_at_header("no points follow the header");
+
+  std::vector<std::pair<std::size_t, const Parameter*>> columns;
+  for (std::size_t column = 0; column < table.names().size(); ++column) {
+    if (table.names()[column].empty()) continue;  // The row numbers that pandas and R write.
+    const Parameter* parameter = &parameters[parameter_named(table, table.names()[column], parameters)];
+    if (std::ranges::any_of(columns, [&](const auto& taken) { return taken.second == parameter; })) {
+      table.fail_at_header(fmt::format("two columns are named {}", parameter->key));
+    }
+    columns.emplace_back(column, parameter);
+  }
+  Json::Array points;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    Json::Object point;
+    for (const auto& [column, parameter] : columns) {
+      point.emplace_back(parameter->key, value_at(table, row, column, *parameter));
+    }
+    points.emplace_back(std::move(point));
+  }
+  return points;
+}
+
+}  // namespace shoal::campaign

@@ -1,0 +1,88 @@
+#include "campaign/schema.hpp"
+
+#include <numeric>
+
+namespace shoal::campaign {
+namespace {
+
+constexpr std::array<const char*, 1> formats{R"sql(
+CREATE TABLE workspace (id TEXT NOT NULL, last_id TEXT NOT NULL, last_key INTEGER NOT NULL);
+INSERT INTO workspace VALUES (lower(hex(randomblob(12))), '', 0);
+
+CREATE TABLE definitions (
+  key INTEGER PRIMARY KEY, id TEXT NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL, folder TEXT NOT NULL,
+  created_at REAL NOT NULL, updated_at REAL NOT NULL);
+
+-- Sets and jobs lie in the order of the sets, so that one pass over both makes a table of results.
+CREATE TABLE sets (
+  simulator INTEGER, id TEXT, parameters BLOB NOT NULL, created_at REAL NOT NULL,
+  PRIMARY KEY (simulator, id)) WITHOUT ROWID;
+CREATE UNIQUE INDEX sets_by_parameters ON sets (simulator, parameters);
+
+-- Runs and analyses.
+CREATE TABLE jobs (
+  executable INTEGER, set_id TEXT, id TEXT, status INTEGER NOT NULL, seed INTEGER, version TEXT, result BLOB,
+  order_key INTEGER NOT NULL,
+  run_id TEXT,                            -- What an analysis of a run reads.
+  parameters BLOB,                        -- An analysis's own.
+  basis INTEGER,                          -- A hash of the ids of the runs that an analysis of a set read.
+  superseded INTEGER NOT NULL DEFAULT 0,  -- By an analysis of the same set on other runs.
+  earlier TEXT,                           -- The ids of failed attempts, run together.
+  losses INTEGER NOT NULL DEFAULT 0,
+  launch INTEGER, scheduler_job TEXT, hostname TEXT, exit_code INTEGER, error TEXT, real_time REAL, cpu_time REAL,
+  created_at REAL NOT NULL, submitted_at REAL, started_at REAL, finished_at REAL, included_at REAL,
+  PRIMARY KEY (executable, set_id, id)) WITHOUT ROWID;
+CREATE UNIQUE INDEX jobs_by_id ON jobs (id);
+CREATE INDEX jobs_waiting ON jobs (order_key, id) WHERE status = 0;
+CREATE INDEX jobs_by_run ON jobs (run_id) WHERE run_id IS NOT NULL;
+
+-- What was asked for, and what a host was then told. Many jobs share each row.
+CREATE TABLE orders (
+  key INTEGER PRIMARY KEY AUTOINCREMENT, executable INTEGER NOT NULL, body TEXT NOT NULL, UNIQUE (executable, body));
+CREATE TABLE launches (key INTEGER PRIMARY KEY, body TEXT NOT NULL UNIQUE);
+CREATE TABLE tallies (
+  order_key INTEGER, status INTEGER, count INTEGER NOT NULL, PRIMARY KEY (order_key, status)) WITHOUT ROWID;
+CREATE TABLE set_tallies (simulator INTEGER PRIMARY KEY, count INTEGER NOT NULL);
+CREATE TABLE durations (executable INTEGER PRIMARY KEY, seconds REAL NOT NULL);
+
+-- The leaves of results. The path is a JSON list of keys.
+CREATE TABLE result_columns (
+  executable INTEGER, number INTEGER, path TEXT NOT NULL, name TEXT NOT NULL, numeric INTEGER NOT NULL,
+  PRIMARY KEY (executable, number), UNIQUE (executable, path), UNIQUE (executable, name)) WITHOUT ROWID;
+
+-- The jobs that hosts hold. An outing outlives the removal of its job.
+CREATE TABLE batches (
+  id TEXT PRIMARY KEY, host INTEGER NOT NULL, order_key INTEGER NOT NULL, launch INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE outings (
+  job TEXT PRIMARY KEY, batch TEXT NOT NULL, directory TEXT NOT NULL,
+  withdrawn INTEGER NOT NULL DEFAULT 0  -- 1: stop it. 2: also erase its files.
+) WITHOUT ROWID;
+CREATE INDEX outings_by_batch ON outings (batch);
+
+-- Directories of the result tree that are yet to be erased.
+CREATE TABLE trash (directory TEXT PRIMARY KEY) WITHOUT ROWID;
+)sql"};
+
+}  // namespace
+
+std::span<const char* const> migrations() {
+  return formats;
+}
+
+Counts& Counts::operator+=(const Counts& other) {
+  for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] += other.counts_[i];
+  return *this;
+}
+
+std::int64_t Counts::total() const {
+  return std::reduce(counts_.begin(), counts_.end());
+}
+
+Json::Object Counts::to_json() const {
+  Json::Object members;
+  for (std::size_t i = 0; i < counts_.size(); ++i) members.emplace_back(status_names[i], counts_[i]);
+  members.emplace_back("total", total());
+  return members;
+}
+
+}  // namespace shoal::campaign

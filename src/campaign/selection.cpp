@@ -1,0 +1,232 @@
+#include "campaign/selection.hpp"
+
+#include <algorithm>
+
+#include "campaign/inputs.hpp"
+#include "campaign/operations.hpp"
+
+namespace shoal::campaign {
+namespace {
+
+constexpr std::size_t max_conditions = 100;
+
+/// Walks through an executable's jobs beside a walk through the sets.
+class JobCursor {
+ public:
+  JobCursor(store::Database& database, Key executable, Selection::Detail detail)
+      : executable_(executable),
+        row_(database.prepare(
+            fmt::format("SELECT {} FROM jobs WHERE executable = ? AND (set_id, id) > (?, ?) "
+                        "ORDER BY set_id, id",
+                        detail == Selection::Detail::whole ? SHOAL_WHOLE_JOB : SHOAL_BRIEF_JOB))) {}
+
+  /// Moves on to the set's first job after `job`.
+  void reach(const Id& set, const Id& job) {
+    constexpr int steps_per_seek = 8;
+    for (int steps = 0; has_started_ && has_row_ && set_ < set && steps < steps_per_seek; ++steps) advance();
+    if (has_started_ && (!has_row_ || set_ >= set)) return;
+    row_.bind({executable_, set, job});
+    has_started_ = true;
+    advance();
+  }
+
+  void advance() {
+    has_row_ = row_.step();
+    set_ = has_row_ ? row_.text(JobRow::set_id) : "";
+  }
+
+  bool is_in(const Id& set) const { return set_ == std::string_view(set); }
+  bool is_done() const { return !has_row_; }
+  JobRow row() const { return JobRow(row_); }
+
+ private:
+  Key executable_;
+  store::Statement row_;
+  bool has_started_ = false;
+  bool has_row_ = false;
+  std::string_view set_;
+};
+
+const Executable& named_executable(const View& view, const Fields& request) {
+  const Catalog& catalog = view.catalog();
+  if (request.has("analyzer"))
+    return catalog.analyzer(request.required("analyzer"), request.text("simulator"));
+  if (request.has("simulator") || request.list("sets").empty())
+    return catalog.simulator(request.text("simulator"));
+  return simulator_with_set(view, Id::parse(text_of(request.list("sets").front())));
+}
+
+}  // namespace
+
+std::vector<Id> ids_in(const Fields& request, std::string_view key) {
+  std::vector<Id> ids;
+  for (const Json& id : request.list(key)) ids.push_back(Id::parse(text_of(id)));
+  std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  return ids;
+}
+
+Json sets_of(const std::vector<JobRef>& jobs) {
+  Json::Array sets;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    if (i == 0 || jobs[i].set != jobs[i - 1].set) sets.emplace_back(jobs[i].set.text());
+  }
+  return sets;
+}
+
+JobRow job_row(const View& view, const Id& id) {
+  if (const std::optional<JobRow> row = JobRow::find(view.database(), id)) return *row;
+  throw NotFound("no run or analysis has the id {}", id.text());
+}
+
+const Executable& simulator_with_set(const View& view, const Id& set) {
+  for (const Executable& simulator : view.catalog().simulators) {
+    if (view.database().integer("SELECT 1 FROM sets WHERE simulator = ? AND id = ?", {simulator.key, set})) {
+      return simulator;
+    }
+  }
+  throw NotFound("no parameter set has the id {}", set.text());
+}
+
+Keys Selection::keys() {
+  return {"simulator", "analyzer", "ids", "sets", "status", "version", "not_version", "where"};
+}
+
+std::vector<Selection> Selection::all_in(const View& view, const Fields& request) {
+  if (request.list("ids").empty()) return {Selection(view, named_executable(view, request), request)};
+  std::vector<Key> keys;
+  for (const Id& id : ids_in(request, "ids")) {
+    const Key key = job_row(view, id).integer(JobRow::executable);
+    if (std::ranges::count(keys, key) == 0) keys.push_back(key);
+  }
+  std::vector<Selection> selections;
+  for (const Key key : keys) {
+    const Selection& selection = selections.emplace_back(view, view.catalog().executable(key), request);
+    if (!request.has("analyzer") && !request.has("simulator")) continue;
+    const Executable& named = named_executable(view, request);
+    if (named.key != key && named.key != selection.simulator().key) {
+      throw InputError("an id belongs to {}, not to {}", selection.executable().name, named.name);
+    }
+  }
+  return selections;
+}
+
+Selection Selection::only_in(const View& view, const Fields& request) {
+  std::vector<Selection> selections = all_in(view, request);
+  if (selections.size() > 1) throw InputError("the ids must all belong to one simulator, or to one analyzer");
+  return std::move(selections.front());
+}
+
+Selection::Selection(const View& view, const Executable& executable, const Fields& request)
+    : view_(&view), executable_(&executable) {
+  if (request.has("sets")) {
+    sets_ = ids_in(request, "sets");
+    for (const Id& set : *sets_) set_parameters(view, simulator(), set);
+  }
+  if (request.has("ids")) {
+    ids_.emplace();
+    for (const Id& id : ids_in(request, "ids")) {
+      const JobRef job = job_row(view, id).ref();
+      if (job.executable == executable.key) ids_->emplace_back(job.set, id);
+    }
+    std::ranges::sort(*ids_);
+  }
+  for (const std::string& name : request.texts("status"))
+    statuses_.set(place_among("status", name, status_names));
+  if (statuses_.none()) statuses_.set();
+  if (request.has("version")) version_ = text_of(*request.find("version"));
+  if (request.has("not_version")) unwanted_version_ = text_of(*request.find("not_version"));
+  if (request.list("where").size() > max_conditions)
+    throw InputError("there may be at most {} conditions", max_conditions);
+  for (const std::string& text : request.texts("where")) {
+    Condition condition(view, executable, text);
+    (condition.source() == Condition::Source::set ? set_conditions_ : job_conditions_)
+        .push_back(std::move(condition));
+  }
+}
+
+void Selection::keep_only(std::initializer_list<Status> statuses) {
+  decltype(statuses_) kept;
+  for (const Status status : statuses) kept.set(number(status));
+  statuses_ &= kept;
+}
+
+void Selection::start_after(const Id& set, const Id& job) {
+  after_ = {set, job};
+}
+
+void Selection::for_each(Detail detail, const Visitor& visit) const {
+  if (ids_) {
+    for (const auto& place : *ids_) {
+      if (place <= after_ || (sets_ && !std::ranges::binary_search(*sets_, place.first))) continue;
+      const std::string parameters = set_parameters(*view_, simulator(), place.first);
+      const SetRow set{place.first, parameters};
+      const JobRow job = job_row(*view_, place.second);
+      if (takes(set) && takes(job) && !visit(set, job)) return;
+    }
+    return;
+  }
+  // The tallies may tell that a pass over a million rows would find nothing.
+  const Counts counts = view_->counts(*executable_);
+  std::int64_t candidates = 0;
+  for (std::size_t i = 0; i < statuses_.size(); ++i)
+    candidates += statuses_[i] ? counts[static_cast<Status>(i)] : 0;
+  if (candidates == 0) return;
+
+  const auto is_on_row = [](const Condition& condition) {
+    return condition.source() == Condition::Source::job;
+  };
+  if (executable_->is_analyzer() || std::ranges::any_of(job_conditions_, is_on_row)) detail = Detail::whole;
+  JobCursor cursor(view_->database(), executable_->key, detail);
+  scan_sets([&](const SetRow& set) {
+    for (cursor.reach(set.id, set.id == after_.first ? after_.second : Id()); cursor.is_in(set.id);
+         cursor.advance()) {
+      if (takes(cursor.row()) && !visit(set, cursor.row())) return false;
+    }
+    return !cursor.is_done();
+  });
+}
+
+void Selection::for_each_set(const std::function<bool(const SetRow&)>& visit) const {
+  if (!job_conditions_.empty()) throw InputError("sets can be chosen only by their parameters");
+  scan_sets([&](const SetRow& set) { return set.id == after_.first || visit(set); });
+}
+
+std::vector<JobRef> Selection::refs() const {
+  std::vector<JobRef> refs;
+  for_each(Detail::whole, [&](const SetRow&, const JobRow& job) {
+    refs.push_back(job.ref());
+    return true;
+  });
+  return refs;
+}
+
+void Selection::scan_sets(const std::function<bool(const SetRow&)>& visit) const {
+  const auto offer = [&](const SetRow& set) { return !takes(set) || visit(set); };
+  if (sets_) {
+    for (const Id& id : *sets_) {
+      if (id >= after_.first && !offer({id, set_parameters(*view_, simulator(), id)})) return;
+    }
+    return;
+  }
+  store::Statement row = view_->database().prepare(
+      "SELECT id, parameters FROM sets WHERE simulator = ? AND id >= ? ORDER BY id");
+  row.bind({simulator().key, after_.first});
+  while (row.step() && offer({Id::stored(row.text(0)), row.text(1)})) continue;
+}
+
+bool Selection::takes(const SetRow& set) const {
+  return std::ranges::all_of(
+      set_conditions_, [&](const Condition& condition) { return condition.holds_for_set(set.parameters); });
+}
+
+bool Selection::takes(const JobRow& job) const {
+  return (statuses_.all() || statuses_[number(job.status())]) &&
+         (!version_ || job.text(JobRow::version) == *version_) &&
+         (!unwanted_version_ || job.text(JobRow::version) != *unwanted_version_) &&
+         (takes_superseded_ || !executable_->is_analyzer() || job.integer(JobRow::superseded) == 0) &&
+         std::ranges::all_of(job_conditions_,
+                             [&](const Condition& condition) { return condition.holds_for_job(job); });
+}
+
+}  // namespace shoal::campaign

@@ -1,0 +1,128 @@
+#include "campaign/workspace.hpp"
+
+#include "campaign/change.hpp"
+#include "campaign/operations.hpp"
+#include "campaign/result_tree.hpp"
+#include "core/terminal.hpp"
+
+namespace shoal::campaign {
+namespace {
+
+constexpr std::size_t most_idle_readers = 4;
+
+std::filesystem::path made(const std::filesystem::path& folder) {
+  std::error_code error;
+  if (std::filesystem::exists(folder / Workspace::backup_name, error)) {
+    throw InputError("{} is a backup; restore it to make a workspace", folder.string());
+  }
+  std::filesystem::create_directories(folder, error);
+  if (error) throw InputError("cannot make the workspace {}: {}", folder.string(), error.message());
+  return std::filesystem::canonical(folder);
+}
+
+Counts counts_in(store::Statement& row) {
+  Counts counts;
+  while (row.step()) counts[static_cast<Status>(row.integer(0))] += row.integer(1);
+  return counts;
+}
+
+}  // namespace
+
+Workspace::Workspace(const std::filesystem::path& folder, Crew::RunnerMaker make_runner)
+    : folder_(made(folder)),
+      writer_(folder_ / database_name, migrations()),
+      catalog_(std::make_shared<Catalog>(Catalog::load(writer_))),
+      crew_(*this, std::move(make_runner)) {
+  if (writer_.integer("SELECT last_key FROM workspace") == 0) {
+    Change change(*this);
+    Host localhost = read_host(Json::Object{{"name", "localhost"}});
+    change.enrol(localhost);
+    change.edit_catalog().hosts.push_back(localhost);
+    change.commit();
+  }
+  crew_.follow_catalog();
+  janitor_ = std::jthread([this] {
+    try {
+      empty_trash();
+    } catch (const std::exception& error) {
+      print_note(error.what());
+    }
+  });
+}
+
+Workspace::~Workspace() {
+  janitor_.join();
+  crew_.dismiss();
+}
+
+void Workspace::empty_trash() {
+  const auto held = hold_trash();
+  std::vector<std::string> directories;
+  {
+    const Snapshot view(*this);
+    for (auto& row = view.database().query("SELECT directory FROM trash"); row.step();) {
+      directories.emplace_back(row.text(0));
+    }
+  }
+  if (directories.empty()) return;
+  std::string failure;
+  std::erase_if(directories, [&](const std::string& directory) {
+    const std::error_code error = erase_directory(results(), directory);
+    if (error)
+      failure = fmt::format("cannot erase {}: {}", (results() / directory).string(), error.message());
+    return static_cast<bool>(error);
+  });
+  Change change(*this);
+  for (const std::string& directory : directories) {
+    change.database().run("DELETE FROM trash WHERE directory = ?", {directory});
+  }
+  change.commit();
+  if (!failure.empty()) throw Error("{}", failure);
+}
+
+std::int64_t View::set_count(const Executable& simulator) const {
+  return database().integer("SELECT count FROM set_tallies WHERE simulator = ?", {simulator.key}).value_or(0);
+}
+
+Counts View::counts(const Executable& executable) const {
+  return counts_in(database().query(
+      "SELECT status, count FROM orders JOIN tallies ON order_key = key WHERE executable = ?",
+      {executable.key}));
+}
+
+Counts View::counts(const Executable& executable, const Id& set) const {
+  return counts_in(database().query("SELECT status, 1 FROM jobs WHERE executable = ? AND set_id = ?",
+                                    {executable.key, set}));
+}
+
+Snapshot::Snapshot(Workspace& workspace) : View(workspace) {
+  const std::scoped_lock lock(workspace.read_mutex_);
+  if (workspace.idle_readers_.empty()) {
+    reader_ = std::make_unique<store::Database>(workspace.folder_ / Workspace::database_name);
+  } else {
+    reader_ = std::move(workspace.idle_readers_.back());
+    workspace.idle_readers_.pop_back();
+  }
+  reader_->run("BEGIN");
+  reader_->run("SELECT id FROM workspace");  // The first read fixes the moment.
+  database_ = reader_.get();
+  catalog_ = workspace.catalog_;
+}
+
+Snapshot::~Snapshot() {
+  reader_->roll_back();
+  const std::scoped_lock lock(workspace_.read_mutex_);
+  if (workspace_.idle_readers_.size() < most_idle_readers)
+    workspace_.idle_readers_.push_back(std::move(reader_));
+}
+
+bool is_workspace(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  return std::filesystem::exists(folder / Workspace::database_name, ignored);
+}
+
+std::shared_ptr<Workspace> open_workspace(const std::filesystem::path& folder) {
+  return std::make_shared<Workspace>(folder, jobs::make_runner);
+}
+
+}  // namespace shoal::campaign
