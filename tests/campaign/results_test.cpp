@@ -72,17 +72,14 @@ TEST(Conditions, NameParametersAndResultsWithAnyKeys) {
   EXPECT_EQ(chosen(R"("r.<N>>=5")"), "[1]");
   EXPECT_EQ(chosen(R"("<N> = nan")"), "[2]");
   EXPECT_EQ(chosen(R"("phase!=gas")"), "[1]");
-  EXPECT_EQ(chosen(R"("phase~^(g|l)")"), "[2]");
+  EXPECT_EQ(chosen(R"("phase~^[gl]")"), "[2]");
   EXPECT_EQ(chosen(R"("ok=true")"), "[1]");
   EXPECT_EQ(chosen(R"("x=0")"), "[1,2,3]");
   EXPECT_EQ(chosen(R"("r.x>9007199254740992")"), "[2]");
   EXPECT_EQ(chosen(R"(["exit_code=0", "n!=1,3"])"), "[2]");
-  EXPECT_THAT([&] {
-    chosen(R"("phas=gas")"); }, refuses_with("\"phase\""));
-  EXPECT_THAT([&] {
-    chosen(R"("n=>2")"); }, refuses_with("not a number"));
-  EXPECT_THAT([&] {
-    chosen(R"("n")"); }, refuses_with("expected a key"));
+  EXPECT_THAT([&] { chosen(R"("phas=gas")"); }, refuses_with("\"phase\""));
+  EXPECT_THAT([&] { chosen(R"("n=>2")"); }, refuses_with("not a number"));
+  EXPECT_THAT([&] { chosen(R"("n")"); }, refuses_with("expected a key"));
 }
 
 TEST(Conditions, AgreeWithCountingByHand) {
