@@ -6,6 +6,7 @@
 #include <cctype>
 #include <iterator>
 
+#include "core/csv.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "tsunami/utc.hpp"
@@ -23,11 +24,7 @@ std::string csv_name(const std::string& name) {
   const bool plain =
       !name.empty() && name != "time_s" &&
       (std::isalnum(static_cast<unsigned char>(name[0])) || static_cast<unsigned char>(name[0]) >= 0x80);
-  std::string text = plain ? name : "gauge " + name;
-  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+  return csv_cell(plain ? name : "gauge " + name);
 }
 
 /// Keeps the lowest and the highest sample of each stretch, so that thinning loses no crest.
