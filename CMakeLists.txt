@@ -48,6 +48,7 @@ add_subdirectory(src/campaign)
 
 add_subdirectory(web)
 add_subdirectory(src/study)
+add_subdirectory(src/api)
 add_subdirectory(src/cli)
 
 if(SHOAL_TESTS)

@@ -1,0 +1,38 @@
+#include "api/log.hpp"
+
+#include <fcntl.h>
+
+#include <array>
+#include <ctime>
+
+#include "api/printable.hpp"
+#include "core/descriptor.hpp"
+#include "core/error.hpp"
+#include "core/terminal.hpp"
+
+namespace shoal::api {
+
+std::filesystem::path log_file(const std::filesystem::path& workspace) {
+  return workspace / "owner.log";
+}
+
+void open_log(const std::filesystem::path& workspace) {
+  constexpr std::uintmax_t most_bytes = 1 << 20;
+  const std::filesystem::path file = log_file(workspace);
+  if (std::error_code missing; file_size(file, missing) > most_bytes && !missing) {
+    std::rename(file.c_str(), (file.string() + ".old").c_str());
+  }
+  Descriptor opened(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600));
+  if (!opened) opened = Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  dup2(opened.get(), STDERR_FILENO);
+}
+
+void log(std::string_view event) {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> stamp{};
+  std::strftime(stamp.data(), stamp.size(), "%FT%TZ", gmtime_r(&now, &parts));
+  print_note(fmt::format("{} {}", stamp.data(), printable_line(event)));
+}
+
+}  // namespace shoal::api

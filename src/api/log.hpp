@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace shoal::api {
+
+std::filesystem::path log_file(const std::filesystem::path& workspace);
+
+/// Sends stderr to the workspace's log from now on, or nowhere if that cannot be opened.
+void open_log(const std::filesystem::path& workspace);
+
+/// Writes a line with the time to stderr. It never fails.
+void log(std::string_view event);
+
+}  // namespace shoal::api

@@ -1,0 +1,260 @@
+#include "api/owner.hpp"
+
+#include <fcntl.h>
+#include <fmt/ranges.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <ranges>
+
+#include "api/environment.hpp"
+#include "api/log.hpp"
+#include "api/printable.hpp"
+#include "api/service.hpp"
+#include "core/interrupt.hpp"
+#include "core/process.hpp"
+#include "core/terminal.hpp"
+
+namespace shoal::api {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto marker_check_interval = 250ms;
+constexpr auto time_to_finish = 5s;  // For operations in progress, once the owner is to leave.
+constexpr std::string_view ready_word = "ready";
+
+fs::path stop_note(const fs::path& workspace) {
+  return private_folder(workspace) / "stopped";
+}
+
+/// Short, because a start takes milliseconds, and an idle owner keeps other login nodes out.
+std::chrono::duration<double> idle_time() {
+  const char* given = std::getenv("SHOAL_IDLE_SECONDS");
+  return std::chrono::duration<double>(given ? std::max(0.1, std::atof(given)) : 10);
+}
+
+/// One process's time as the owner.
+class Tenure {
+ public:
+  Tenure(fs::path folder, std::uint16_t port, bool on_demand)
+      : folder_(std::move(folder)),
+        on_demand_(on_demand),
+        listener_(loop_, port, [this](const auto& exchange) { handle(exchange); },
+                  {.token = token_, .strict = true}),
+        claim_(folder_, listener_.port(), token_, on_demand) {
+    catch_interrupts();
+    std::signal(SIGPIPE, [](int) {});  // Children would inherit SIG_IGN.
+  }
+
+  bool claim() { return claim_.take(); }
+
+  void open() {
+    fs::current_path(folder_);
+    unlink(stop_note(folder_).c_str());
+    unsetenv("SHOAL_WORKSPACE");
+    offer_agent(folder_, true);
+    use_linked_agent();
+    save_search_paths(folder_);
+    workspace_ = campaign::open_workspace(folder_);
+    service_.emplace(loop_, *workspace_, on_demand_);
+  }
+
+  bool has_pending() { return count_pending(*workspace_) > 0; }
+  std::string url() const { return fmt::format("http://127.0.0.1:{}/t/{}/", listener_.port(), token_); }
+
+  void run() {
+    look_around();
+    try {
+      loop_.run_interruptibly();
+    } catch (const Interrupted&) {
+      service_->leave();
+      http::Timer patience(loop_);
+      patience.after(time_to_finish, [] { quit("operations are still in progress"); });
+      loop_.run();
+    } catch (const std::exception& error) {
+      quit(error.what());
+    }
+    if (!has_pending()) forget_search_paths(folder_);
+  }
+
+ private:
+  /// Writes nothing more. The next owner recovers as it does after SIGKILL.
+  [[noreturn]] static void quit(std::string_view cause) {
+    log(fmt::format("process {} ends at once: {}", getpid(), cause));
+    _exit(1);
+  }
+
+  void handle(const std::shared_ptr<http::Exchange>& exchange) {
+    if (claim_.is_lost()) {
+      exchange->reply(http::error_response(503, leaving_error, "the owner has lost the workspace"));
+      return look_around();
+    }
+    service_->handle(exchange);
+  }
+
+  void look_around() {
+    if (claim_.is_lost()) quit("the workspace was moved, deleted or taken by force");
+    if (on_demand_ && service_->is_quiet() && Clock::now() - service_->last_used() > idle_time_ &&
+        !campaign::has_work(*workspace_)) {
+      service_->leave();
+    }
+    watch_.after(marker_check_interval, [this] { look_around(); });
+  }
+
+  fs::path folder_;
+  bool on_demand_;
+  std::chrono::duration<double> idle_time_ = idle_time();
+  std::string token_ = http::new_token();
+  http::Loop loop_;
+  http::Timer watch_{loop_};
+  http::Listener listener_;
+  Claim claim_;  // It outlasts the open workspace.
+  std::shared_ptr<campaign::Workspace> workspace_;
+  std::optional<Service> service_;
+};
+
+std::string read_to_end(const Descriptor& source) {
+  std::string text;
+  std::array<char, 4096> block;
+  for (ssize_t size = 0; (size = read(source.get(), block.data(), block.size())) > 0;)
+    text.append(block.data(), size);
+  return text;
+}
+
+/// If the file was replaced since this process started, that gives the new one.
+std::string own_program() {
+  constexpr std::string_view mark = " (deleted)";
+  const std::string path = fs::read_symlink("/proc/self/exe");
+  return path.ends_with(mark) ? path.substr(0, path.size() - mark.size()) : path;
+}
+
+/// Whoever waits for the end of a pipe that the starting command inherited must not wait for the owner.
+void close_inherited_descriptors() {
+  const std::vector<fs::path> open(fs::directory_iterator("/proc/self/fd"), {});
+  for (const fs::path& entry : open) {
+    if (const int number = std::stoi(entry.filename()); number > STDERR_FILENO) close(number);
+  }
+}
+
+void tell_starter(std::string_view message) {
+  std::ignore = write(STDOUT_FILENO, message.data(), message.size());
+  const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+  dup2(nothing.get(), STDIN_FILENO);
+  dup2(nothing.get(), STDOUT_FILENO);
+}
+
+void signal_and_wait(const fs::path& workspace, const Owner& owner, int signal) {
+  kill(owner.pid, signal);
+  kill(owner.pid, SIGCONT);
+  const auto deadline = Clock::now() + 4 * time_to_finish;
+  for (auto found = find_owner(workspace); found && found->marker == owner.marker;
+       found = find_owner(workspace)) {
+    if (Clock::now() > deadline)
+      throw Error("process {} does not end; `shoal stop --force` kills it", owner.pid);
+    std::this_thread::sleep_for(2ms);
+  }
+}
+
+}  // namespace
+
+fs::path locate_workspace(const std::string& given) {
+  const char* named = std::getenv("SHOAL_WORKSPACE");
+  const fs::path chosen = !given.empty() ? given : named && *named ? named : "shoal-data";
+  const fs::path folder = fs::weakly_canonical(fs::absolute(chosen));
+  return folder.has_filename() ? folder : folder.parent_path();
+}
+
+void serve(const fs::path& workspace, std::uint16_t port) {
+  const auto refuse_rival = [&] {
+    auto owner = find_owner(workspace);
+    if (owner && !owner->is_here) refuse_distant(workspace, *owner);
+    if (owner && !owner->on_demand) {
+      throw Error("process {} already serves {} on port {}", owner->pid, workspace.string(), owner->port);
+    }
+    return owner;
+  };
+  refuse_rival();
+  fs::create_directories(workspace);
+  Tenure tenure(workspace, port, false);
+  while (!tenure.claim()) {
+    throw_if_interrupted();
+    if (const auto owner = refuse_rival()) dismiss(workspace, *owner);
+  }
+  const auto changed = saved_search_paths(workspace);
+  tenure.open();
+  if (!changed.empty() && tenure.has_pending()) {
+    print_note(
+        fmt::format("Runs that wait now get this shell's {}.", fmt::join(std::views::keys(changed), ", ")));
+  }
+  print_note(fmt::format("Serving {} at {}", printable_line(workspace.string()), tenure.url()));
+  tenure.run();
+}
+
+void start_owner(const fs::path& workspace) {
+  const PipedChild child =
+      start_piped({.command = {own_program(), "serve", "--on-demand", "--workspace", workspace},
+                   .environment = saved_search_paths(workspace)},
+                  Terminal::none);
+  const std::string told = read_to_end(child.output);
+  waitpid(child.id, nullptr, 0);
+  if (told == ready_word) return;
+  if (!told.empty()) throw Error("{}", told);
+  if (const std::string errors = read_to_end(child.errors); !errors.empty()) {
+    throw Error("cannot start the workspace's owner: {}", errors);
+  }
+}
+
+void serve_on_demand(const fs::path& workspace) try {
+  close_inherited_descriptors();
+  // A command that waits for hours should not be the parent, which alone could reap us.
+  if (fork() > 0) _exit(0);
+  Tenure tenure(workspace, 0, true);
+  if (!tenure.claim()) return tell_starter(ready_word);
+  open_log(workspace);
+  tenure.open();
+  log(fmt::format("process {} owns the workspace", getpid()));
+  tell_starter(ready_word);
+  tenure.run();
+  log(fmt::format("process {} leaves", getpid()));
+} catch (const std::exception& error) {
+  log(error.what());
+  tell_starter(error.what());
+}
+
+void dismiss(const fs::path& workspace, const Owner& owner) {
+  signal_and_wait(workspace, owner, SIGTERM);
+}
+
+std::optional<Owner> stop_owner(const fs::path& workspace, bool force) {
+  std::optional<Owner> owner = find_owner(workspace);
+  if (owner && !owner->is_here && !force) refuse_distant(workspace, *owner);
+  if (owner) std::ofstream{stop_note(workspace)};
+  if (owner && owner->is_here) {
+    signal_and_wait(workspace, *owner, force ? SIGKILL : SIGTERM);
+  } else if (owner) {
+    fs::remove(owner->marker);
+    std::this_thread::sleep_for(4 * marker_check_interval);  // If it lives after all, it sees this and ends.
+  }
+  clear_dead_markers(workspace);
+  forget_search_paths(workspace);
+  return owner;
+}
+
+bool was_stopped(const fs::path& workspace) {
+  return fs::exists(stop_note(workspace));
+}
+
+void refuse_distant(const fs::path& workspace, const Owner& owner) {
+  throw Error(
+      "{} is owned by process {} on {}. Run the command there, or `shoal stop` there first. If that machine "
+      "is gone for good, `shoal stop --force` frees the workspace",
+      workspace.string(), owner.pid, owner.host);
+}
+
+}  // namespace shoal::api

@@ -1,0 +1,123 @@
+#include "api/routes.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace shoal::api {
+namespace {
+
+using campaign::Definition;
+using campaign::Workspace;
+using enum Privilege;
+using Operation = Json (*)(Workspace&, const Json&);
+
+Route idempotent(Route route) {
+  route.is_idempotent = true;
+  return route;
+}
+
+Route starting_programs(Route route) {
+  route.starts_programs = true;
+  return route;
+}
+
+Json index(Workspace& /*workspace*/, const Json& /*request*/) {
+  constexpr std::array privileges{"read", "run", "manage"};
+  Json::Array listed;
+  for (const Route& route : routes()) {
+    listed.emplace_back(Json::Object{{"name", route.name},
+                                     {"method", route.method},
+                                     {"path", route.path},
+                                     {"privilege", privileges.at(static_cast<std::size_t>(route.privilege))},
+                                     {"summary", route.summary}});
+  }
+  return Json::Object{{"version", SHOAL_VERSION}, {"routes", std::move(listed)}};
+}
+
+void add_definitions(std::vector<Route>& table, Definition kind, const std::string& noun) {
+  const auto of_kind = [kind](Json (*operation)(Workspace&, Definition, const Json&)) {
+    return [=](Workspace& workspace, const Json& request) { return operation(workspace, kind, request); };
+  };
+  const std::string all = "/api/" + noun + 's';
+  const std::string one = all + "/{name}";
+  table.insert(
+      table.end(),
+      {{"list_" + noun + 's', "GET", all, read, "List the " + noun + 's',
+        of_kind(campaign::list_definitions)},
+       idempotent({"add_" + noun, "POST", all, manage, "Add one", of_kind(campaign::add_definition)}),
+       {"show_" + noun, "GET", one, read, "Show one", of_kind(campaign::show_definition)},
+       {"edit_" + noun, "PATCH", one, manage, "Change some fields", of_kind(campaign::edit_definition)},
+       {"remove_" + noun, "DELETE", one, manage, "Remove one", of_kind(campaign::remove_definition)}});
+}
+
+/// Without an analyzer or ids, a selection would pick runs.
+auto on_analyses(Operation operation) {
+  return [operation](Workspace& workspace, const Json& request) {
+    if (!request.find("analyzer") && !request.find("ids")) throw InputError("name an analyzer, or give ids");
+    return operation(workspace, request);
+  };
+}
+
+void add_jobs(std::vector<Route>& table, const std::string& noun, const std::string& plural) {
+  const auto selecting = [&](Operation operation) -> decltype(Route::run) {
+    if (noun == "analysis") return on_analyses(operation);
+    return operation;
+  };
+  const std::string all = "/api/" + plural;
+  const auto action = [&](const std::string& verb, const std::string& summary, Operation operation) {
+    return Route{verb + '_' + plural, "POST", all + '/' + verb, run, summary, selecting(operation)};
+  };
+  table.insert(
+      table.end(),
+      {{"list_" + plural, "GET", all, read, "List a page of " + plural, selecting(campaign::list_jobs)},
+       {"show_" + noun, "GET", all + "/{id}", read, "Show one, with how it was made", campaign::show_job},
+       {noun + "_log", "GET", all + "/{id}/log", read, "The end of its output", campaign::job_log},
+       idempotent(action("edit", "Change the order of those that wait", campaign::edit_jobs)),
+       idempotent(action("cancel", "Stop those that are pending", campaign::cancel_jobs)),
+       starting_programs(action("retry", "Try failed and cancelled ones again", campaign::retry_jobs)),
+       starting_programs(action("redo", "Replace those that have ended", campaign::redo_jobs)),
+       action("remove", "Erase them with their files", campaign::remove_jobs)});
+}
+
+std::vector<Route> make_table() {
+  std::vector<Route> table{
+      {"index", "GET", "/api", read, "List these routes", index},
+      {"status", "GET", "/api/status", read, "Count runs and analyses by state", campaign::status},
+      starting_programs(
+          idempotent({"sweep", "POST", "/api/sweeps", run, "Make sets and runs", campaign::sweep})),
+      starting_programs(
+          idempotent({"analyze", "POST", "/api/analyses", run, "Make analyses", campaign::analyze})),
+      {"add_watch", "POST", "/api/watches", read, "Name some work to wait for", campaign::add_watch},
+      {"await_watch", "GET", "/api/watches/{watch}", read, "Wait for it a while", campaign::await_watch},
+      {"list_sets", "GET", "/api/sets", read, "List a page of parameter sets", campaign::list_sets},
+      {"show_set", "GET", "/api/sets/{id}", read, "Show one", campaign::show_set},
+      {"remove_sets", "POST", "/api/sets/remove", run, "Erase sets with their runs", campaign::remove_sets},
+      {"results", "GET", "/api/results", read, "Stream a table of results", nullptr,
+       campaign::export_results},
+      starting_programs(idempotent(
+          {"check_host", "POST", "/api/hosts/{name}/check", manage, "Try a host", campaign::check_host})),
+      idempotent({"back_up", "POST", "/api/backups", manage, "Copy the workspace", campaign::back_up}),
+      idempotent({std::string(retire_route), "POST", "/api/retire", manage, "End the owner if it is idle"})};
+  add_definitions(table, Definition::simulator, "simulator");
+  add_definitions(table, Definition::analyzer, "analyzer");
+  add_definitions(table, Definition::host, "host");
+  add_definitions(table, Definition::group, "group");
+  add_jobs(table, "run", "runs");
+  add_jobs(table, "analysis", "analyses");
+  return table;
+}
+
+}  // namespace
+
+std::span<const Route> routes() {
+  static const std::vector<Route> table = make_table();
+  return table;
+}
+
+const Route& route_named(std::string_view name) {
+  const auto found = std::ranges::find(routes(), name, &Route::name);
+  if (found == routes().end()) throw Error("there is no operation {}", name);
+  return *found;
+}
+
+}  // namespace shoal::api
