@@ -8,6 +8,7 @@ set_source_files_properties(command.cpp PROPERTIES
   COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(tsunami.cpp PROPERTIES COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(shoal PRIVATE
+  shoal_api
   shoal_core
   shoal_pool
   shoal_study
@@ -16,7 +17,7 @@ target_link_libraries(shoal PRIVATE
 
 file(GLOB examples CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/examples/*/*.toml ${PROJECT_SOURCE_DIR}/examples/*/*.csv ${PROJECT_SOURCE_DIR}/examples/*/*.nc
-  ${PROJECT_SOURCE_DIR}/examples/*/*.md ${PROJECT_SOURCE_DIR}/examples/*/*.py)
+  ${PROJECT_SOURCE_DIR}/examples/*/*.md ${PROJECT_SOURCE_DIR}/examples/*/*.py ${PROJECT_SOURCE_DIR}/examples/*/*.json)
 shoal_embed(shoal examples ${PROJECT_SOURCE_DIR}/examples ${examples})
 
 file(CREATE_LINK shoal ${PROJECT_BINARY_DIR}/load-balancer SYMBOLIC)

@@ -3,13 +3,14 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "api/printable.hpp"
 #include "core/error.hpp"
 
 namespace shoal::cli {
 namespace {
 
 ExitStatus report(const std::exception& error, ExitStatus status) {
-  fmt::print(stderr, "shoal: {}\n", error.what());
+  fmt::print(stderr, "shoal: {}\n", api::printable(error.what()));
   return status;
 }
 
@@ -65,14 +66,29 @@ int Command::run_program(int argc, char** argv, void (*define)(Command)) {
   }
 }
 
+template <class Entry>
+Entry* Command::placed(Entry* entry) const {
+  return heading_ ? entry->group(heading_) : entry;
+}
+
+Command Command::under(const char* heading) const {
+  Command command = *this;
+  command.heading_ = heading;
+  return command;
+}
+
+void Command::footer(const std::string& text) const {
+  app_->footer(text);
+}
+
 Command Command::subcommand(const std::string& name, const std::string& help) const {
   app_->require_subcommand(0, 1);
-  return {app_->add_subcommand(name, help), chosen_};
+  return {app_->add_subcommand(name, help)->group(heading_ ? heading_ : "Commands")->footer(""), chosen_};
 }
 
 template <class T>
 void Command::optional(const std::string& name, T& value, const std::string& help) const {
-  CLI::Option* option = app_->add_option(name, value, help)->transform(unmarked);
+  CLI::Option* option = placed(app_->add_option(name, value, help))->transform(unmarked);
   // A repeated option takes one value each time, so that it cannot swallow the arguments after it.
   if (name.starts_with('-')) option->allow_extra_args(false);
 }
@@ -84,7 +100,24 @@ void Command::required(const std::string& name, T& value, const std::string& hel
 }
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) const {
-  app_->add_flag(name, value, help);
+  placed(app_->add_flag(name, value, help));
+}
+
+void Command::flag(const std::string& name, std::function<void()> take, const std::string& help) const {
+  placed(app_->add_flag_callback(name, std::move(take), help));
+}
+
+void Command::each(const std::string& name, const std::string& placeholder, Times times,
+                   std::function<void(const std::string&)> take, const std::string& help) const {
+  const CLI::callback_t take_all = [take = std::move(take)](const CLI::results_t& values) {
+    for (const std::string& value : values) take(unmarked(value));
+    return true;
+  };
+  CLI::Option* option = placed(app_->add_option(name, take_all, help))->type_name(placeholder);
+  option->required(times == Times::once);
+  if (times != Times::any) return;
+  option->take_all();
+  if (!name.starts_with('-')) option->expected(1, -1)->allow_extra_args();
 }
 
 void Command::on_run(Action action) const {

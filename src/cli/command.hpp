@@ -24,20 +24,35 @@ class Command {
   static int run_program(int argc, char** argv, void (*define)(Command));
 
   Command subcommand(const std::string& name, const std::string& help) const;
+  /// The same command, but the help lists what is added through it under this heading.
+  Command under(const char* heading) const;
+  /// The same, but the help leaves it out.
+  Command hidden() const { return under(""); }
+  /// Ends the help with this text.
+  void footer(const std::string& text) const;
   /// A name that starts with dashes is an option; any other is a positional argument.
   template <class T>
   void optional(const std::string& name, T& value, const std::string& help) const;
   template <class T>
   void required(const std::string& name, T& value, const std::string& help) const;
   void flag(const std::string& name, bool& value, const std::string& help) const;
+  enum class Times { optional, once, any };
+  /// Hands each value over as it was typed. The help shows `placeholder` for it.
+  void each(const std::string& name, const std::string& placeholder, Times times,
+            std::function<void(const std::string&)> take, const std::string& help) const;
+  void flag(const std::string& name, std::function<void()> take, const std::string& help) const;
   /// The action must own the values that the options fill.
   void on_run(Action action) const;
 
  private:
   Command(CLI::App* app, Action* chosen) : app_(app), chosen_(chosen) {}
 
+  template <class Entry>
+  Entry* placed(Entry* entry) const;
+
   CLI::App* app_;
   Action* chosen_;
+  const char* heading_ = nullptr;
 };
 
 }  // namespace shoal::cli

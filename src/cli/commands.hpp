@@ -7,15 +7,26 @@
 // Each function adds one command to the program, and lives in the file of that name.
 namespace shoal::cli {
 
+void add_backup(Command program);  ///< Also restore.
 void add_balance(Command program);
 void add_check(Command program);
+void add_definitions(Command program);  ///< simulator, analyzer, host and group.
 void add_example(Command program);
 void add_infer(Command program);
 void add_load_balancer(Command program);
 void add_eval(Command program);
+void add_job_actions(Command program);  ///< cancel, retry and redo.
+void add_job_records(Command program);  ///< run and analysis.
+void add_logs(Command program);
 void add_pool(Command program);
+void add_results(Command program);
+void add_serve(Command program);  ///< Also stop.
+void add_set(Command program);
+void add_status(Command program);
+void add_sweep(Command program);  ///< Also analyze.
 void add_trace(Command program);
 void add_tsunami(Command program);
+void add_wait(Command program);
 
 /// The program's arguments when it is called by the name load-balancer, which ignores those it does not know.
 std::vector<char*> as_load_balancer(std::span<char*> arguments);

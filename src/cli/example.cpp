@@ -46,8 +46,12 @@ ExitStatus run(const std::string& name) {
     fs::create_directories(fs::path(file.name).parent_path());
     write_file(file.name, file.content);
   }
-  fmt::print("Copied the example into {0}/. Run it with:\n  shoal infer {0}/problem.toml --out {0}/out\n",
-             name);
+  if (fs::exists(fs::path(name) / "problem.toml")) {
+    fmt::print("Copied the example into {0}/. Run it with:\n  shoal infer {0}/problem.toml --out {0}/out\n",
+               name);
+  } else {
+    fmt::print("Copied the example into {0}/. The commands to run there are in {0}/README.md.\n", name);
+  }
   return success;
 }
 

@@ -1,20 +1,44 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/form.hpp"
 
 int main(int argc, char** argv) {
   using namespace shoal::cli;
   std::vector<char*> arguments(argv, argv + argc);
   if (std::filesystem::path(argv[0]).filename() == "load-balancer") arguments = as_load_balancer(arguments);
   return Command::run_program(arguments.size(), arguments.data(), [](Command program) {
-    add_infer(program);
-    add_check(program);
-    add_example(program);
-    add_balance(program);
-    add_load_balancer(program);
-    add_pool(program);
-    add_trace(program);
-    add_eval(program);
-    add_tsunami(program);
+    add_example(program.under("Get started"));
+
+    add_definitions(program.under("Define a campaign"));
+
+    const Command running = program.under("Run it");
+    add_sweep(running);
+    add_status(running);
+    add_wait(running);
+    add_logs(running);
+    add_job_actions(running);
+
+    const Command results = program.under("Read its results");
+    add_results(results);
+    add_set(results);
+    add_job_records(results);
+
+    const Command workspace = program.under("Look after its workspace");
+    add_workspace_flag(program);
+    add_serve(workspace);
+    add_backup(workspace);
+
+    const Command inference = program.under("Infer parameters from data");
+    add_infer(inference);
+    add_check(inference);
+
+    const Command models = program.under("Serve UM-Bridge models");
+    add_balance(models);
+    add_load_balancer(models);
+    add_pool(models);
+    add_trace(models);
+    add_eval(models);
+    add_tsunami(models);
   });
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from balancing import Service
+from campaigns import Workspace
 from testbed import Testbed
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,6 +24,14 @@ def shoal(tmp_path):
         assert done.returncode == status, done.stdout + done.stderr
         return done
     return run
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """Runs shoal on a workspace of the test's own. Then its runs are cancelled and its owner stopped."""
+    made = Workspace(PROGRAM, tmp_path)
+    yield made
+    made.close()
 
 
 @pytest.fixture
