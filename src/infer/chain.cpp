@@ -43,6 +43,11 @@ void Chain::begin_subchains(std::size_t stage) {
   stage_ = 0;
 }
 
+void Chain::restart_at(const State& state) {
+  frames_.back().state = state;
+  begin_subchains(target_->top());
+}
+
 bool Chain::ask() {
   if (phase_ == Phase::between_steps) propose();
   return phase_ != Phase::decided;

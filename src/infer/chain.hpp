@@ -40,6 +40,9 @@ class Chain {
   /// Takes the step that is decided, and returns whether it was a finest one.
   bool take_step();
 
+  /// Between finest steps, and in warm-up only.
+  void restart_at(const State& state);
+
   const State& state() const { return frames_.back().state; }
   std::uint64_t finest_steps() const { return frames_.back().step; }
   bool is_on_top() const { return stage_ == target_->top(); }

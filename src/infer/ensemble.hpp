@@ -29,6 +29,7 @@ class Ensemble {
   const Target& target() const { return target_; }
   Proposal& proposal() { return proposal_; }
   std::vector<State> states() const;
+  void restart_at(std::size_t chain, const State& state) { chains_[chain].restart_at(state); }
 
  private:
   bool advance(std::size_t index, const OnStep& on_step);

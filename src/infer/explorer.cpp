@@ -18,6 +18,18 @@ double share_of_leaps(double acceptance) {
   return std::clamp(2 * acceptance, 0.05, 0.6);
 }
 
+/// Far out, the gradient can be so steep that a step which suits the others is always rejected. A chain
+/// that is left there, with no share of the posterior, joins the best one.
+void rescue_stragglers(Ensemble& ensemble, const std::vector<State>& before) {
+  const std::vector<State> states = ensemble.states();
+  const auto height = [](const State& state) { return state.log_densities[0]; };
+  const State& best = *std::ranges::max_element(states, {}, height);
+  const double hopeless = height(best) - 50 - 2 * static_cast<double>(best.u.size());
+  for (std::size_t chain = 0; chain < states.size(); ++chain) {
+    if (height(states[chain]) < hopeless && states[chain].u == before[chain].u) ensemble.restart_at(chain, best);
+  }
+}
+
 }  // namespace
 
 Explorer::Explorer(Workshop& shop)
@@ -85,9 +97,11 @@ void Explorer::tune(Ensemble& ensemble, std::size_t steps) {
     const std::size_t usual = std::max(shortest_window, done / 10);
     const std::size_t length = steps - done < 2 * usual ? steps - done : usual;
     Window window(ends_.size());
+    const std::vector<State> before = ensemble.states();
     ensemble.run(length, [&](std::size_t chain, const Step& step) { window.add(chain, step); });
     window.adapt(proposal, shop_.problem.prior);
     done += length;
+    if (uses_gradients(proposal.kernel) && 6 * done > steps) rescue_stragglers(ensemble, before);
     if (3 * done <= steps) continue;
 
     for (Window::Visit& visit : window.visits()) visits.offer([&] { return std::move(visit); });

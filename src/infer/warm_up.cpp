@@ -234,7 +234,7 @@ std::unique_ptr<Ensemble> warm_up(Workshop& shop) {
   if (target.top() > 0) solves.begin_phase("checking the coarser levels", 0);
   std::unique_ptr<Ensemble> ensemble = Approach(shop, explorer, std::move(target)).ensemble();
   solves.begin_phase("warming up", options.chains * plan.warmup_steps);
-  ensemble->run(plan.warmup_steps, {}, std::min(plan.max_draws, plan.max_solves / options.chains));
+  ensemble->run(plan.warmup_steps);
   return ensemble;
 }
 
