@@ -1,0 +1,29 @@
+"""ridge_server.py with UM-Bridge's Gradient, by central differences. It refuses if the config says `plain`."""
+import json
+import os
+from http.server import ThreadingHTTPServer
+
+import ridge_server
+
+STEP = 1e-4
+
+
+class Handler(ridge_server.Handler):
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        if self.path != "/Gradient":
+            return super().do_POST()
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if request["config"].get("plain"):
+            return self.reply(400, {"error": {"type": "UnsupportedFeature", "message": "no gradient"}})
+        slope = 0
+        for sign in (-1, 1):
+            point = [vector[0] for vector in request["input"]]
+            point[request["inWrt"]] += sign * STEP
+            outputs = ridge_server.ridge(*point, 2)[request["outWrt"]]
+            slope += sign * sum(weight * value for weight, value in zip(request["sens"], outputs)) / (2 * STEP)
+        self.reply(200, {"output": [slope]})
+
+
+ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
