@@ -6,7 +6,8 @@
 namespace shoal::tsunami {
 
 /// From the source's shift (x, y) in metres to every gauge's peak time in minutes, then every peak
-/// height in metres; both are NaN for a gauge with no peak. The config {"level": n} picks a level.
+/// height in metres; both are NaN for a gauge with no peak. The config {"level": n} picks a level,
+/// and {"gauge": name} asks for a GaugeSeries instead.
 class ForwardModel : public Model {
  public:
   ForwardModel(Scenario scenario, int threads) : simulator_(std::move(scenario), threads) {}

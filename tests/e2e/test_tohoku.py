@@ -17,6 +17,18 @@ def test_the_example_is_copied_out_and_checks(shoal):
         assert shoal("check", f"tohoku/{problem}").stdout.count("chi-square") == 2
 
 
+def test_a_gauge_series_peaks_where_the_peak_is_reported(shoal, service):
+    shoal("example", "tohoku")
+    server = service("tsunami", "serve", "tohoku/scenario.toml", "--port", 0)
+
+    def solve(**config):
+        done = shoal("eval", server.url, "forward", 0, 0, "--config", json.dumps({"level": 0, **config}))
+        return json.loads(done.stdout)[0]
+    peaks, series = solve(), solve(gauge="21419", samples=701)
+    assert 10 * np.argmax(series) == pytest.approx(60 * peaks[1], abs=20)
+    assert (len(series), max(series)) == (701, pytest.approx(peaks[3], rel=0.01))
+
+
 def test_the_example_never_overwrites_an_edited_file(shoal, tmp_path):
     shoal("example", "tohoku")
     (tmp_path / "tohoku/problem.toml").write_text("mine")

@@ -102,6 +102,7 @@ TEST(ForwardModel, RefusesBadCalls) {
   EXPECT_THAT(call({{0, 0}}, R"({"level": 2})"), refuses_with("levels 0 to 1"));
   EXPECT_THAT(call({{0, 0}}, R"({"level": -1})"), refuses_with("no level -1"));
   EXPECT_THAT(call({{0, 0}}, R"({"level": 0.5})"), refuses_with("the config's level"));
+  EXPECT_THAT(call({{0, 0}}, R"({"gauge": 21418})"), refuses_with("a gauge's name in quotes"));
   EXPECT_THAT(call({{0, 0}}, R"({"levle": 0})"), refuses_with("unknown config key \"levle\""));
 }
 
