@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <memory>
 #include <numeric>
 
 #include "cli/commands.hpp"
+#include "cli/numbers.hpp"
 #include "core/error.hpp"
-#include "core/table.hpp"
+#include "core/table_columns.hpp"
 #include "umbridge/client.hpp"
 
 namespace shoal::cli {
@@ -22,13 +22,6 @@ struct Arguments {
   std::string points;
   std::vector<std::string> columns;
 };
-
-double parse_number(const std::string& text) {
-  char* end = nullptr;
-  const double number = std::strtod(text.c_str(), &end);
-  if (text.empty() || *end != '\0') throw InputError("\"{}\" is no number", text);
-  return number;
-}
 
 Json parse_config(const std::string& text) try {
   return Json::parse(text).object();
@@ -58,17 +51,10 @@ std::vector<Request> read_points(const Arguments& given, const Request& pattern,
       given.columns.empty() ? Table::load(given.points, width) : Table::load(given.points, given.columns);
   std::vector<std::size_t> columns(width);
   std::iota(columns.begin(), columns.end(), 0);
-  for (std::size_t i = 0; i < given.columns.size(); ++i) {
-    const auto found = table.column(given.columns[i]);
-    if (!found) table.fail_at_header(fmt::format("there is no column named {}", given.columns[i]));
-    columns[i] = *found;
-  }
+  if (!given.columns.empty()) columns = columns_named(table, given.columns);
   std::vector<Request> points(table.rows(), pattern);
-  Vector numbers(width);
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    for (std::size_t i = 0; i < width; ++i) numbers[i] = table.number(row, columns[i]);
-    points[row].inputs = split(numbers, sizes);
-  }
+  for (std::size_t row = 0; row < table.rows(); ++row)
+    points[row].inputs = split(numbers_in(table, row, columns), sizes);
   return points;
 }
 
@@ -122,8 +108,7 @@ ExitStatus run_table(const Arguments& given) {
 
 ExitStatus run_point(const Arguments& given) {
   if (!given.columns.empty()) throw InputError("--column needs --points");
-  Vector numbers;
-  for (const std::string& text : given.numbers) numbers.push_back(parse_number(text));
+  const Vector numbers = parse_numbers(given.numbers);
   Request request{.model = given.model, .config = parse_config(given.config)};
   umbridge::Client client(given.url);
   request.inputs = split(numbers, client.input_sizes(request.model, request.config));
