@@ -24,6 +24,7 @@ void add_serve(Command program);  ///< Also stop.
 void add_set(Command program);
 void add_status(Command program);
 void add_sweep(Command program);  ///< Also analyze.
+void add_surrogate(Command program);
 void add_trace(Command program);
 void add_tsunami(Command program);
 void add_wait(Command program);

@@ -32,6 +32,7 @@ int main(int argc, char** argv) {
     const Command inference = program.under("Infer parameters from data");
     add_infer(inference);
     add_check(inference);
+    add_surrogate(inference);
 
     const Command models = program.under("Serve UM-Bridge models");
     add_balance(models);

@@ -6,7 +6,7 @@
 #include <optional>
 #include <thread>
 
-#include "core/vectors.hpp"
+#include "core/evaluator.hpp"
 #include "store/database.hpp"
 
 namespace shoal::store {
@@ -16,15 +16,18 @@ struct LoggedSolve {
   std::uint64_t seed = 0;
   Vectors outputs;
   double seconds = 0;
+  std::string derivative;           ///< Which one was asked for, as JSON. Empty for the model's value.
+  std::optional<ModelError> error;  ///< In place of outputs.
 };
 
 struct LoggedVersion {
   std::int64_t id;
   std::string identity;
   std::size_t solves;
+  std::string surroundings;  ///< Empty until it is set.
 };
 
-/// Every finished solve of a study, on disk. Nothing is ever removed from it. All members are
+/// Every finished solve of a study, on disk. No output is ever removed from it. All members are
 /// thread-safe.
 class EvaluationLog {
  public:
@@ -38,26 +41,27 @@ class EvaluationLog {
   void relabel(ModelId model, std::string_view identity);
   /// The identity is a JSON object.
   ModelId add_model(std::string_view identity);
-  /// Oldest first.
+  void set_surroundings(ModelId model, std::string_view surroundings);
+  /// The values, oldest first, and then the derivatives and errors. An error counts only if the model has
+  /// given a value since: until then its cause may be an outage, and it is forgotten at the next opening.
   std::vector<LoggedSolve> solves(ModelId model);
 
-  /// Never waits for the disk. The solve is durable within about 50 ms, or once `flush` returns or
-  /// the log is destroyed.
-  void append(ModelId model, LoggedSolve solve);
-  void flush();
+  /// Once this returns, the solve survives the death of the process, and within about 50 ms a power cut.
+  /// It seldom waits for the disk, and never throws.
+  void append(ModelId model, const LoggedSolve& solve);
   /// Throws if writing has failed, so that a study does not go on paying for solves that it cannot keep.
   void check_health();
 
  private:
-  void write_in_batches(const std::stop_token& stop);
+  void sync_now_and_then(const std::stop_token& stop);
 
-  std::mutex database_mutex_;
+  std::mutex mutex_;
   Database database_;
-  std::mutex queue_mutex_;
-  std::condition_variable_any queued_;
-  std::vector<std::pair<ModelId, LoggedSolve>> queue_;
+  std::filesystem::path write_ahead_log_;
+  std::condition_variable_any appended_;
+  bool is_synced_ = true;
   std::exception_ptr failure_;
-  std::jthread writer_;
+  std::jthread syncer_;
 };
 
 }  // namespace shoal::store

@@ -6,6 +6,7 @@
 #include "core/terminal.hpp"
 #include "pool/pool.hpp"
 #include "pool/pool_file.hpp"
+#include "study/series.hpp"
 
 namespace shoal::study {
 namespace {
@@ -29,20 +30,21 @@ pool::PoolOptions pool_options(const ProblemFile& file, std::size_t level) {
   return options;
 }
 
-void check_sizes(const ProblemFile& file, std::size_t index, const infer::Solved& solved) try {
+void check_sizes(const ProblemFile& file, std::size_t level, const infer::Solved& solved) try {
   const ModelShape shape = solved.evaluator->shape(solved.model, solved.config);
-  if (total(shape.inputs) != file.problem.inputs(index)) {
+  if (total(shape.inputs) != file.problem.inputs(level)) {
     throw InputError("it takes {} numbers, but [parameters] has {}", total(shape.inputs),
-                     file.problem.inputs(index));
+                     file.problem.inputs(level));
   }
-  if (total(shape.outputs) != file.problem.likelihood.outputs()) {
-    throw InputError("it returns {} numbers, but {}", total(shape.outputs),
-                     file.problem.likelihood.has_data()
-                         ? fmt::format("[data] has {} values", file.problem.likelihood.outputs())
-                         : "a log-likelihood is one number");
+  if (!file.output_names.empty() && total(shape.outputs) != file.output_names.size()) {
+    throw InputError(
+        "it returns {} numbers, but {}", total(shape.outputs),
+        file.problem.likelihood.has_data() ? fmt::format("[data] has {} values", file.output_names.size())
+        : file.output_names.size() > 1     ? fmt::format("outputs has {} names", file.output_names.size())
+                                           : "a log-likelihood is one number");
   }
 } catch (const InputError& error) {
-  throw InputError("{}: model {}: {}", file.levels[index].where, file.levels[index].description,
+  throw InputError("{}: model {}: {}", file.levels[level].where, file.levels[level].description,
                    error.what());
 }
 
@@ -66,6 +68,7 @@ Models::Models(const ProblemFile& file) : problem_(file.problem) {
       check_sizes(file, level, *solved);
     }
   }
+  check_series(file, problem_);
 }
 
 }  // namespace shoal::study

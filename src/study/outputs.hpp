@@ -1,6 +1,7 @@
 #pragma once
 
 #include "infer/sampler.hpp"
+#include "study/predictive.hpp"
 #include "study/problem_file.hpp"
 #include "study/timeline.hpp"
 
@@ -11,11 +12,12 @@ struct Findings {
   const ProblemFile& file;
   const infer::Result& result;
   const Timeline& timeline;
+  const Predictive& predictive;
+  const Json::Array& series;
   double wall_seconds;
 };
 
 Json summary(const Findings& findings);
-std::string draws_csv(const Findings& findings);
 std::string report_html(const Findings& findings);
 
 }  // namespace shoal::study

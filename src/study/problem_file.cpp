@@ -13,6 +13,7 @@ namespace shoal::study {
 namespace {
 
 constexpr std::size_t max_levels = 16;
+constexpr std::size_t max_series = 32;
 constexpr std::size_t max_steps = 100'000'000;
 
 struct ModelEntry {
@@ -122,6 +123,22 @@ void read_levels(const Settings& root, ProblemFile& file) {
     finest.fail("subchain", "the last level runs no subchains; set this on the coarser level that does");
 }
 
+void read_series(const Settings& root, ProblemFile& file) {
+  const std::vector<infer::Level>& levels = file.problem.levels;
+  if (root.tables("series").size() > max_series)
+    root.fail("series", fmt::format("there may be at most {} series", max_series));
+  for (const Settings& table : root.tables("series")) {
+    SeriesEntry& entry = file.series.emplace_back(read_series_table(table));
+    entry.level = optional_count(table, "level", 0, file.problem.finest())
+                      .value_or(std::ranges::find(levels, false, &infer::Level::is_cheap) - levels.begin());
+    const auto* solved = std::get_if<infer::Solved>(&levels[entry.level].source);
+    if (!solved) table.fail("level", "this level is a surrogate; levels count from 0");
+    const ModelEntry model = read_model(table, {.name = solved->model, .config = solved->config});
+    entry.model = model.name;
+    entry.config = model.config;
+  }
+}
+
 void read_pool(const Settings& root, ProblemFile& file) {
   file.pool.site.directory = file.path.parent_path();
   if (!root.has("pool")) return;
@@ -183,23 +200,28 @@ std::vector<std::string> read_output_names(const Settings& model, const infer::L
 
 }  // namespace
 
-ProblemFile ProblemFile::read(const std::filesystem::path& path) {
+ProblemFile ProblemFile::read(const std::filesystem::path& path, DataIs data) {
   const Settings root = Settings::load(path);
-  root.allow_only({"parameters", "model", "pool", "data", "level", "sampler"});
+  root.allow_only({"parameters", "model", "pool", "data", "level", "sampler", "series"});
   const Settings model = root.table("model");
   model.allow_only({"serve", "url", "name", "config", "fingerprint", "returns", "outputs"});
 
   ProblemFile file{.path = std::filesystem::absolute(path).lexically_normal()};
   Parameters parameters =
       read_parameters(root.table("parameters"), std::max<std::size_t>(1, root.tables("level").size()));
-  file.problem.likelihood = read_likelihood(root);
+  if (data == DataIs::required || root.has("data")) {
+    file.problem.likelihood = read_likelihood(root);
+    file.output_names = read_output_names(model, file.problem.likelihood);
+  } else if (model.has("outputs")) {
+    file.output_names = model.texts("outputs");
+  }
   file.problem.infers_noise_scale = root.has("data") && read_noise_scale(root.table("data"), parameters);
   file.parameter_names = std::move(parameters.names);
   file.problem.prior = infer::Prior(std::move(parameters.priors));
   file.problem.first_levels = std::move(parameters.first_levels);
-  file.output_names = read_output_names(model, file.problem.likelihood);
   read_pool(root, file);
   read_levels(root, file);
+  read_series(root, file);
   if (root.has("sampler")) file.sampler = read_sampler(root.table("sampler"));
   try {
     infer::Plan(file.problem, file.sampler);

@@ -4,6 +4,7 @@
 
 #include "infer/problem.hpp"
 #include "pool/options.hpp"
+#include "study/series_table.hpp"
 
 namespace shoal::study {
 
@@ -24,18 +25,22 @@ struct LevelEntry {
   std::string where;  ///< "file:line", for messages.
 };
 
+enum class DataIs { required, optional };
+
 /// A problem file, checked as far as it can be without asking the model.
 struct ProblemFile {
-  static ProblemFile read(const std::filesystem::path& path);
+  static ProblemFile read(const std::filesystem::path& path, DataIs data = DataIs::required);
 
   std::filesystem::path path;  ///< Absolute.
   std::vector<std::string> parameter_names;
-  std::vector<std::string> output_names;  ///< One for each number that the model must return.
-  infer::Problem problem;                 ///< Its levels get their evaluators once the servers run.
+  std::vector<std::string>
+      output_names;        ///< One for each number that the model must return, if that is known.
+  infer::Problem problem;  ///< Its levels get their evaluators once the servers run.
   std::vector<LevelEntry> levels;
   pool::PoolOptions pool;       ///< Without a command or URLs, which the levels have.
   std::filesystem::path trace;  ///< Empty for none.
   infer::SamplerOptions sampler;
+  std::vector<SeriesEntry> series;
 };
 
 }  // namespace shoal::study

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "infer/solves.hpp"
-#include "study/logged_model.hpp"
-#include "study/model_identity.hpp"
+#include "core/terminal.hpp"
+#include "core/text.hpp"
+#include "study/solve_all.hpp"
 #include "surrogate/design.hpp"
 
 namespace shoal::study {
@@ -30,15 +30,17 @@ std::optional<store::LoggedVersion> closest_version(store::EvaluationLog& log, c
 }
 
 /// Spread over the later half of the solves, which lie where the posterior is.
-std::vector<const LoggedSolve*> choose_probes(const std::vector<LoggedSolve>& solves,
-                                              const infer::Problem& problem) {
+std::vector<const LoggedSolve*> choose_probes(const std::vector<LoggedSolve>& solves, std::size_t inputs,
+                                              std::size_t count) {
   std::vector<const LoggedSolve*> usable;
   for (const LoggedSolve& solve : solves) {
-    if (join(solve.inputs).size() == problem.prior.size() &&
-        problem.likelihood.accepts(join(solve.outputs))) {
+    if (!solve.error && solve.derivative.empty() && join(solve.inputs).size() == inputs)
       usable.push_back(&solve);
-    }
   }
+  const auto is_finite = [](const LoggedSolve* solve) {
+    return std::ranges::all_of(join(solve->outputs), [](double value) { return std::isfinite(value); });
+  };
+  if (std::ranges::any_of(usable, is_finite)) std::erase_if(usable, std::not_fn(is_finite));
   usable.erase(usable.begin(), usable.begin() + std::ssize(usable) / 2);
   Vectors points(usable.size());
   std::ranges::transform(usable, points.begin(),
@@ -48,7 +50,6 @@ std::vector<const LoggedSolve*> choose_probes(const std::vector<LoggedSolve>& so
     const auto [low, high] = std::ranges::minmax(axis);
     for (double& value : axis) value = high > low ? (value - low) / (high - low) : 0;
   }
-  const std::size_t count = std::clamp<std::size_t>(solves.size() / solves_per_probe, 1, most_probes);
   const std::vector<std::size_t> chosen = surrogate::farthest_points(transposed(axes), {}, count);
   std::vector<const LoggedSolve*> probes(chosen.size());
   std::ranges::transform(chosen, probes.begin(), [&](std::size_t index) { return usable[index]; });
@@ -57,63 +58,73 @@ std::vector<const LoggedSolve*> choose_probes(const std::vector<LoggedSolve>& so
 
 /// Allows for sums that threads add up in another order.
 bool agree(const Vector& first, const Vector& second) {
-  return std::ranges::equal(
-      first, second, [](double a, double b) { return a == b || std::abs(a - b) <= 1e-9 * std::abs(a); });
+  return std::ranges::equal(first, second, [](double a, double b) {
+    return a == b || (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= 1e-9 * std::abs(a);
+  });
 }
 
-bool is_unchanged(std::size_t level, const std::vector<LoggedSolve>& logged, const infer::Problem& problem,
-                  infer::Solves& solves) {
-  const std::vector<const LoggedSolve*> probes = choose_probes(logged, problem);
-  if (probes.empty()) return false;
-  solves.begin_phase(fmt::format("checking that level {} is unchanged", level), probes.size());
-  std::vector<std::shared_ptr<const infer::Solve>> started(probes.size());
-  for (std::size_t i = 0; i < probes.size(); ++i)
-    started[i] = solves.start({level, join(probes[i]->inputs)}, probes[i]->seed);
-  bool unchanged = true;
-  for (std::size_t index = 0; index < probes.size(); ++index) {
-    const infer::Answer answer = solves.finish(*started[index]);
-    if (answer.error)
-      throw Error("level {} now fails at a point that it solved before: {}", level, *answer.error);
-    unchanged = unchanged && answer.outputs && agree(join(probes[index]->outputs), *answer.outputs);
+bool gives_logged_outputs(const ServedModel& model, const std::vector<LoggedSolve>& logged, std::size_t count,
+                          const std::string& reason) {
+  const infer::Solved& solved = model.solved;
+  const auto probes =
+      choose_probes(logged, total(solved.evaluator->shape(solved.model, solved.config).inputs), count);
+  Vectors points;
+  std::vector<std::uint64_t> seeds;
+  for (const LoggedSolve* probe : probes) {
+    points.push_back(join(probe->inputs));
+    seeds.push_back(probe->seed);
+  }
+  const std::string activity = fmt::format("{}: solving {} logged point{} again, since {}", model.label,
+                                           points.size(), points.size() == 1 ? "" : "s", reason);
+  bool unchanged = !probes.empty();
+  for (std::size_t i = 0; const Outcome& outcome : solve_all(solved, points, seeds, activity)) {
+    if (const auto* error = std::get_if<ModelError>(&outcome.result))
+      throw Error("{} now fails at a point that it solved before: {}", lower_case(model.label),
+                  error->message);
+    unchanged = agree(join(probes[i++]->outputs), join(std::get<Vectors>(outcome.result))) && unchanged;
   }
   return unchanged;
 }
 
+bool is_unchanged(const ServedModel& model, const store::LoggedVersion& version,
+                  const std::vector<LoggedSolve>& logged, const Surroundings& surroundings, bool vouched) {
+  if (model.entry().fingerprint || version.solves == 0) return true;
+  if (const auto& change = surroundings.change()) {
+    const std::size_t count = std::clamp<std::size_t>(version.solves / solves_per_probe, 1, most_probes);
+    return gives_logged_outputs(model, logged, change->is_mentioned ? count : 1,
+                                change->file + " has changed");
+  }
+  if (surroundings.shows_the_model() && !version.surroundings.empty() && !vouched) return true;
+  return gives_logged_outputs(model, logged, 1, "it has no fingerprint");
+}
+
 }  // namespace
 
-LoggedProblem resume_from(store::EvaluationLog& log, const ProblemFile& file, const infer::Problem& problem,
-                          bool same_model, infer::Observer& observer) {
-  LoggedProblem result{.problem = problem};
-  infer::Solves probes(problem, observer);
-  for (std::size_t level = 0; level < file.levels.size(); ++level) {
-    if (problem.levels[level].is_cheap()) continue;
-    const std::string identity = model_identity(file, level);
-    std::optional<store::LoggedVersion> version = closest_version(log, identity, same_model);
-    std::vector<LoggedSolve> solves;
-    if (version && version->identity != identity && !same_model) {
-      result.notes.push_back(
-          fmt::format("Level {} starts afresh: {} has changed. If it computes the same, stop, and add "
-                      "--same-model to keep its {} solves.",
-                      level, first_difference(version->identity, identity), version->solves));
-      version.reset();
-    }
-    if (version) solves = log.solves(version->id);
-    if (!solves.empty() && !file.levels[level].fingerprint && !is_unchanged(level, solves, problem, probes)) {
-      result.notes.push_back(fmt::format(
-          "Level {} starts afresh: it now gives other outputs at a logged point. A model with random outputs "
-          "needs a fingerprint to resume.",
-          level));
-      version.reset();
-      solves.clear();
-    }
-    if (version && same_model) log.relabel(version->id, identity);
-
-    Evaluator*& evaluator = std::get<infer::Solved>(result.problem.levels[level].source).evaluator;
-    result.evaluators.push_back(std::make_unique<LoggedModel>(
-        *evaluator, log, version ? version->id : log.add_model(identity), std::move(solves)));
-    evaluator = result.evaluators.back().get();
+std::unique_ptr<LoggedModel> resume(store::EvaluationLog& log, const ServedModel& model, bool same_model) {
+  const std::string identity = model_identity(model);
+  std::optional<store::LoggedVersion> version = closest_version(log, identity, same_model);
+  Surroundings surroundings(model, version ? version->surroundings : "");
+  if (version && version->identity != identity && !same_model) {
+    print_note(
+        fmt::format("{} starts afresh: {} has changed. If it computes the same, stop, and add --same-model "
+                    "to keep its {} solves.",
+                    model.label, first_difference(version->identity, identity), version->solves));
+    version.reset();
   }
-  return result;
+  std::vector<LoggedSolve> solves;
+  if (version) solves = log.solves(version->id);
+  if (version && !is_unchanged(model, *version, solves, surroundings, version->identity != identity)) {
+    print_note(fmt::format(
+        "{} starts afresh: it now gives other outputs at a logged point. A model with random outputs needs a "
+        "fingerprint to resume.",
+        model.label));
+    version.reset();
+    solves.clear();
+  }
+  if (version && same_model) log.relabel(version->id, identity);
+  return std::make_unique<LoggedModel>(*model.solved.evaluator, log,
+                                       version ? version->id : log.add_model(identity), std::move(solves),
+                                       std::move(surroundings));
 }
 
 }  // namespace shoal::study

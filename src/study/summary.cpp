@@ -1,18 +1,21 @@
-#include <fmt/ranges.h>
-
 #include "study/outputs.hpp"
 
 namespace shoal::study {
 namespace {
 
-Json parameter_summary(const infer::Diagnostics& found) {
+Json to_json(const infer::Estimate& estimate) {
+  return Json::Object{{"mean", estimate.mean}, {"mcse", estimate.mcse}};
+}
+
+Json parameter_summary(const infer::Diagnostics& found, const infer::Estimates& means) {
   return Json::Object{{"mean", found.moments.mean},
                       {"sd", found.moments.sd},
                       {"mcse", found.mcse},
                       {"ess_bulk", found.mixing.ess_bulk},
                       {"ess_tail", found.ess_tail},
                       {"r_hat", found.mixing.r_hat},
-                      {"quantiles", Vector(found.quantiles.begin(), found.quantiles.end())}};
+                      {"quantiles", Vector(found.quantiles.begin(), found.quantiles.end())},
+                      {"multilevel", to_json(means.multilevel)}};
 }
 
 Json level_summary(const Findings& findings, std::size_t index) {
@@ -30,6 +33,8 @@ Json level_summary(const Findings& findings, std::size_t index) {
                       {"surrogate", findings.file.problem.levels[index].is_cheap()},
                       {"skipped", level.states.empty()},
                       {"evaluations", level.tally.evaluations},
+                      {"unused", level.tally.unused},
+                      {"gradients", level.tally.gradients},
                       {"failures", level.tally.failures},
                       {"acceptance", level.tally.acceptance()},
                       {"seconds_per_solve", level.tally.seconds_per_solve()},
@@ -40,32 +45,34 @@ Json level_summary(const Findings& findings, std::size_t index) {
 }  // namespace
 
 Json summary(const Findings& findings) {
-  const auto& [file, result, timeline, wall_seconds] = findings;
+  const auto& [file, result, timeline, predictive, series, wall_seconds] = findings;
   Json::Object parameters;
   for (std::size_t i = 0; i < result.parameters.size(); ++i) {
-    parameters.emplace_back(file.parameter_names[i], parameter_summary(result.parameters[i]));
+    parameters.emplace_back(file.parameter_names[i],
+                            parameter_summary(result.parameters[i], result.parameter_means[i]));
+  }
+  Json::Array outputs;
+  for (const auto& [plain, multilevel] : result.output_means) {
+    outputs.emplace_back(Json::Object{{"name", file.output_names[outputs.size()]},
+                                      {"mean", plain.mean},
+                                      {"mcse", plain.mcse},
+                                      {"multilevel", to_json(multilevel)}});
   }
   Json::Array levels;
   for (std::size_t i = 0; i < result.levels.size(); ++i) levels.push_back(level_summary(findings, i));
-  return Json::Object{{"converged", result.converged},     {"notes", result.notes},
-                      {"seed", file.sampler.seed},         {"chains", file.sampler.chains},
-                      {"draws", result.draws_per_chain()}, {"correction", result.correction},
-                      {"wall_seconds", wall_seconds},      {"reused_solves", timeline.reused()},
-                      {"parameters", parameters},          {"levels", levels}};
-}
-
-std::string draws_csv(const Findings& findings) {
-  std::string text = fmt::format("chain,draw,{}\n", fmt::join(findings.file.parameter_names, ","));
-  const auto out = std::back_inserter(text);
-  for (std::size_t chain = 0; chain < findings.file.sampler.chains; ++chain) {
-    for (std::size_t draw = 0; draw < findings.result.draws_per_chain(); ++draw) {
-      fmt::format_to(out, "{},{}", chain, draw);
-      for (const Vectors& parameter : findings.result.draws)
-        fmt::format_to(out, ",{}", parameter[chain][draw]);
-      text += '\n';
-    }
-  }
-  return text;
+  return Json::Object{{"converged", result.converged},
+                      {"notes", result.notes},
+                      {"seed", file.sampler.seed},
+                      {"chains", file.sampler.chains},
+                      {"draws", result.draws_per_chain()},
+                      {"proposal", result.proposal},
+                      {"correction", result.correction},
+                      {"predictive_p_value", predictive.p_value()},
+                      {"wall_seconds", wall_seconds},
+                      {"reused_solves", timeline.reused()},
+                      {"parameters", parameters},
+                      {"outputs", outputs},
+                      {"levels", levels}};
 }
 
 }  // namespace shoal::study

@@ -27,12 +27,15 @@ Trial try_each_level(const ProblemFile& file) {
     level.failure = solves.progress().levels[index].last_failure;
     level.seconds = solves.progress().levels[index].seconds;
 
-    // Each chain waits for its own solve, so sampling uses no more servers than there are chains.
     const std::size_t slots = std::max<std::size_t>(1, solved->evaluator->slots());
     const double work = level.seconds * static_cast<double>(level.likely_solves);
     trial.servers = std::max(trial.servers, slots);
     trial.likely_solve_seconds += work;
-    trial.likely_wall_seconds += work / static_cast<double>(std::min(slots, file.sampler.chains));
+    // Solving ahead pays only where most proposals are accepted, as they are behind a coarser level.
+    trial.likely_wall_seconds +=
+        work / static_cast<double>(file.sampler.solve_ahead && problem.levels.size() > 1
+                                       ? slots
+                                       : std::min(slots, file.sampler.chains));
   }
   return trial;
 }

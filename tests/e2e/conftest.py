@@ -8,6 +8,7 @@ import pytest
 
 from balancing import Service
 from campaigns import Workspace
+from studying import Study
 from testbed import Testbed
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -32,6 +33,11 @@ def workspace(tmp_path):
     made = Workspace(PROGRAM, tmp_path)
     yield made
     made.close()
+
+
+@pytest.fixture
+def study(shoal, tmp_path):
+    return Study(shoal, PROGRAM, tmp_path)
 
 
 @pytest.fixture

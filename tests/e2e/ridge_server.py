@@ -1,6 +1,7 @@
 """A UM-Bridge server of a curved ridge on three levels, and of a log-likelihood. It logs every solve.
 
-The file `offset`, if there is one, moves the finest level's times.
+The file `offset`, if there is one, moves the finest level's times, and while there is a file `outage` that
+level fails. The config `samples` asks for a wave instead, whose crest comes at the first time.
 """
 import json
 import math
@@ -29,6 +30,14 @@ def evaluate(name, x, y, config):
         log.write(f"{os.getpid()} {config.get('level')} {x!r} {y!r}\n")
     if y > config.get("fails_above", math.inf):
         raise ValueError("</script><b>the mesh is tangled")
+    if config.get("level") == 2 and Path("outage").exists():
+        raise ValueError("the licence server is down")
+    if "journal" in config:
+        with open(config["journal"], "a") as journal:
+            journal.write("solved\n")
+    if "samples" in config:
+        crest = ridge(x, y, 2)[0][0]
+        return [[math.exp(-((t - crest) / 8)**2) for t in range(config["samples"])]]
     if name == "density":
         return [[-0.5 * ((x - 30) / 10)**2 - 0.5 * ((y + 5) / 20)**2]]
     return ridge(x, y, config.get("level", 2))
@@ -58,7 +67,8 @@ class Handler(BaseHTTPRequestHandler):
         elif self.path == "/InputSizes":
             self.reply(200, {"inputSizes": [1, 1]})
         elif self.path == "/OutputSizes":
-            self.reply(200, {"outputSizes": [2, 2] if name == "forward" else [1]})
+            samples = request.get("config", {}).get("samples")
+            self.reply(200, {"outputSizes": [samples] if samples else [2, 2] if name == "forward" else [1]})
         else:
             try:
                 (x,), (y,) = request["input"]

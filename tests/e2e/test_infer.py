@@ -2,75 +2,15 @@
 import csv
 import json
 import os
-import shutil
 import signal
 import statistics
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from balancing import wait_for
-from conftest import PROGRAM
-
-SERVE = f"'{sys.executable}' ridge_server.py"
-PARAMETERS = """
-[parameters]
-x = { uniform = [-200, 200] }
-y = { uniform = [-200, 200] }
-"""
-RIDGE = PARAMETERS + f"""
-[data]
-values = [30.7, 91.2, 1.92, 0.64]
-variance = [0.25, 0.25, 0.015, 0.015]
-
-[[level]]
-surrogate = {{ of = 1, points = 64 }}
-[[level]]
-config = {{ level = 1 }}
-[[level]]
-config = {{ level = 2 }}
-
-[model]
-serve = "{SERVE}"
-"""
-
-
-class Study:
-    """A problem in a folder of its own, which is not the one that shoal runs in."""
-
-    def __init__(self, shoal, root):
-        self.shoal, self.root = shoal, root
-        self.folder = root / "my études"
-        self.folder.mkdir()
-        self.problem = self.folder / "problem.toml"
-        shutil.copy(Path(__file__).with_name("ridge_server.py"), self.folder)
-
-    def infer(self, text, *arguments, out="out", status=0):
-        self.problem.write_text(text)
-        return self.shoal("infer", self.problem, "--out", out, *arguments, status=status)
-
-    def start(self, text):
-        self.problem.write_text(text)
-        return subprocess.Popen([PROGRAM, "infer", self.problem, "--out", "out"], cwd=self.root,
-                                stderr=subprocess.PIPE, text=True)
-
-    def summary(self, out="out"):
-        return json.loads((self.root / out / "summary.json").read_text())
-
-    def draws(self, out="out"):
-        return (self.root / out / "draws.csv").read_text()
-
-    def solves(self):
-        """The process id, level, x and y of each solve so far."""
-        log = self.folder / "solves.log"
-        return [line.split() for line in log.read_text().splitlines()] if log.exists() else []
-
-
-@pytest.fixture
-def study(shoal, tmp_path):
-    return Study(shoal, tmp_path)
+from studying import PARAMETERS, RIDGE, SERVE
 
 
 def expect_posterior(summary, truth):
@@ -80,11 +20,6 @@ def expect_posterior(summary, truth):
         assert found["r_hat"] <= 1.01 and found["ess_bulk"] >= 400
         assert found["mean"] == pytest.approx(mean, abs=4 * found["mcse"])
         assert found["sd"] == pytest.approx(sd, rel=0.15)
-
-
-def is_running(pid):
-    stat = Path(f"/proc/{pid}/stat")
-    return stat.exists() and ") Z " not in stat.read_text()
 
 
 def test_defaults_find_the_ridge_and_account_for_every_solve(study):
@@ -127,56 +62,6 @@ def test_a_level_may_have_a_pool_of_its_own_that_grows_and_is_traced(study, shoa
     assert (len(coarse), len(fine), len(coarse | fine)) == (1, 2, 3)
     traced = json.loads(shoal("trace", study.folder / "trace", "--json").stdout)
     assert (traced["servers"], traced["points"]) == (3, len(study.solves()))
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["SIGINT", "SIGKILL"])
-def test_a_stopped_study_leaves_no_process_and_resumes_to_the_same_draws(study, stop):
-    text = RIDGE + 'config = { sleep = 0.004 }\nfingerprint = "1"\n[sampler]\ndraws = 40\n[pool]\nservers = 2'
-    process = study.start(text)
-    wait_for(lambda: len(study.solves()) >= 200)
-    process.send_signal(stop)
-    _, errors = process.communicate(timeout=30)
-    assert stop == signal.SIGKILL or "interrupted" in errors
-    wait_for(lambda: not any(is_running(pid) for pid, *_ in study.solves()))
-
-    study.infer(text, status=3)
-    solved = [tuple(solve[1:]) for solve in study.solves()]
-    # SIGKILL may also cost the last moments' solves, which the log had not yet synced.
-    assert len(solved) - len(set(solved)) <= (2 if stop == signal.SIGINT else 100)
-    study.infer(text, out="unbroken", status=3)
-    assert study.draws() == study.draws("unbroken")
-
-
-def test_more_draws_cost_only_the_new_solves_and_a_few_checks(study):
-    study.infer(RIDGE + "[sampler]\ndraws = 20", status=3)
-    before = len(study.solves())
-    study.infer(RIDGE + "[sampler]\ndraws = 30", status=3)
-    assert study.summary()["reused_solves"] == before
-    assert len(study.solves()) - before <= 4 * 10 + 2 * 6
-
-
-@pytest.mark.parametrize("file, text, cause", [
-    ("offset", "0.5", "Level 2 starts afresh: it now gives other"),
-    ("ridge_server.py", "\n", "Level 1 starts afresh: ridge_server.py has changed"),
-])
-def test_solves_of_a_changed_model_are_not_reused(study, file, text, cause):
-    short = RIDGE + "[sampler]\ndraws = 10"
-    study.infer(short, status=3)
-    with (study.folder / file).open("a") as changed:
-        changed.write(text)
-    assert cause in study.infer(short, status=3).stderr
-    study.infer(short, out="fresh", status=3)
-    assert study.draws() == study.draws("fresh")
-
-
-def test_the_user_may_vouch_for_an_edited_model(study):
-    short = RIDGE + "[sampler]\ndraws = 10"
-    study.infer(short, status=3)
-    before = len(study.solves())
-    with (study.folder / "ridge_server.py").open("a") as changed:
-        changed.write("# A comment.\n")
-    for flags in (["--same-model"], []):
-        assert f"{before} solves came from the log" in study.infer(short, *flags, status=3).stderr
 
 
 def test_a_killed_server_changes_no_draw(study):

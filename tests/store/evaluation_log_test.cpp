@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <csignal>
 #include <limits>
 
 #include "support/fixtures.hpp"
@@ -39,11 +40,55 @@ TEST(EvaluationLog, ARelabelledModelAloneHasItsIdentity) {
   const auto first = log.add_model(R"({"v":1})");
   log.append(first, {});
   log.add_model(R"({"v":2})");
-  log.flush();
   log.relabel(first, R"({"v":2})");
   EXPECT_NE(log.models()[0].identity, R"({"v":2})");
   EXPECT_EQ(log.models()[1].identity, R"({"v":2})");
   EXPECT_EQ(log.models()[1].solves, 1);
+}
+
+TEST(EvaluationLog, KeepsASolveThatCameJustBeforeSigkill) {
+  const testing::TemporaryFolder folder;
+  const auto append_and_die = [&] {
+    EvaluationLog log(folder.path() / "log");
+    log.append(log.add_model("{}"), {.outputs = {{4}}});
+    std::raise(SIGKILL);
+  };
+  EXPECT_EXIT(append_and_die(), ::testing::KilledBySignal(SIGKILL), "");
+  EXPECT_EQ(EvaluationLog(folder.path() / "log").solves(1).at(0).outputs, Vectors{{4}});
+}
+
+TEST(EvaluationLog, KeepsDerivativesAndOnlyTheErrorsThatTheModelOutlived) {
+  const testing::TemporaryFolder folder;
+  {
+    EvaluationLog log(folder.path() / "log");
+    const auto model = log.add_model("{}");
+    log.append(model, {.error = ModelError{"InvalidInput", "the mesh is tangled"}});
+    log.append(model, {.outputs = {{1}}});
+    log.append(model, {.outputs = {{2}}, .derivative = "[1]"});
+    log.append(model, {.error = ModelError{"InternalError", "the licence has expired"}});
+    log.append(log.add_model("another"), {});
+  }
+  const std::vector<LoggedSolve> solves = EvaluationLog(folder.path() / "log").solves(1);
+  ASSERT_EQ(solves.size(), 3);
+  EXPECT_EQ(solves[1].derivative, "[1]");
+  EXPECT_EQ(solves[2].error.value().message, "the mesh is tangled");
+}
+
+TEST(EvaluationLog, OpensFormatOne) {
+  const testing::TemporaryFolder folder;
+  const std::array format_one{R"(
+    CREATE TABLE models (id INTEGER PRIMARY KEY, identity TEXT NOT NULL);
+    CREATE TABLE solves (id INTEGER PRIMARY KEY, model INTEGER NOT NULL REFERENCES models,
+      inputs TEXT NOT NULL, seed INTEGER NOT NULL, outputs TEXT NOT NULL, seconds REAL NOT NULL);
+    CREATE INDEX solves_by_model ON solves (model);
+    INSERT INTO models VALUES (1, '{}');
+    INSERT INTO solves VALUES (1, 1, '[[0.5]]', -1, '[[3.0],[4.0]]', 2.5))"};
+  Database(folder.path() / "log", format_one).execute("PRAGMA optimize");
+  EvaluationLog log(folder.path() / "log");
+  log.append(1, {.derivative = "[1]"});
+  EXPECT_EQ(log.models().at(0).solves, 1);
+  EXPECT_EQ(log.solves(1).at(0).outputs, (Vectors{{3}, {4}}));
+  EXPECT_EQ(log.solves(1).size(), 2);
 }
 
 TEST(EvaluationLog, HasOneOwnerAtATime) {

@@ -3,6 +3,11 @@
 
 export type Statistic = number | null;
 
+export interface Estimate {
+  mean: Statistic;
+  mcse: Statistic;
+}
+
 export interface ParameterSummary {
   mean: Statistic;
   sd: Statistic;
@@ -12,6 +17,8 @@ export interface ParameterSummary {
   r_hat: Statistic;
   /** The 2.5%, 50% and 97.5% quantiles. */
   quantiles: [Statistic, Statistic, Statistic];
+  /** The mean by the estimator that also uses the coarser levels. */
+  multilevel: Estimate;
 }
 
 export interface LevelSummary {
@@ -23,6 +30,10 @@ export interface LevelSummary {
   skipped: boolean;
   /** Every solve, warm-up and surrogate training included. */
   evaluations: number;
+  /** Of those, the ones made ahead on a path that no chain took. */
+  unused: number;
+  /** Requests for a derivative. */
+  gradients: number;
   /** Solves that failed or returned a number that is not finite. */
   failures: number;
   /** The share of this level's steps after warm-up that moved; null if skipped. */
@@ -43,11 +54,15 @@ export interface Summary {
   chains: number;
   /** Per chain, after warm-up. */
   draws: number;
-  correction: "learned" | "none";
+  proposal: string;
+  correction: "learned" | "adaptive" | "none";
+  /** The share of simulated data that fit their draw worse than the observed; null without data. */
+  predictive_p_value: Statistic;
   wall_seconds: number;
   /** Solves that were taken from the log of an earlier run; they are not on the timeline. */
   reused_solves: number;
   parameters: Record<string, ParameterSummary>;
+  outputs: (Estimate & { name: string; multilevel: Estimate })[];
   /** Coarsest first. Only the last one defines the posterior. */
   levels: LevelSummary[];
 }
@@ -58,6 +73,34 @@ export interface OutputFit {
   noise_sd: number;
   /** The 2.5%, 25%, 50%, 75% and 97.5% quantiles of the finest model's output over the posterior. */
   predicted: [number, number, number, number, number];
+}
+
+/** Data simulated at some of the draws, with noise. */
+export interface PredictiveCheck {
+  /** Per draw: of the observed data against its outputs, and of the simulated. */
+  chi_squares: [observed: number, simulated: number][];
+  /** Per output: the share of its simulated values that lie below the observation. */
+  shares_below: number[];
+  /** As [output][draw]; empty if there are more than 12 outputs. */
+  replicates: number[][];
+}
+
+/** A long output, as a surrogate gives it at draws from the prior and the posterior. */
+export interface Series {
+  title: string;
+  x_label: string;
+  y_label: string;
+  /** Value i of a curve lies at start + i * step. */
+  start: number;
+  step: number;
+  prior: number[][];
+  posterior: number[][];
+  record: [x: number, y: number][];
+  /** Of the surrogate: its level, its number of solves, its leave-one-out error, and the solves' sd. */
+  level: number;
+  solves: number;
+  error: number;
+  spread: number;
 }
 
 /** Solves as parallel columns, in order of start. Times are seconds since the study began. */
@@ -85,6 +128,8 @@ export interface ReportData {
   fit: OutputFit[];
   /** Of the best draw, against the data; null if the model returns a log-likelihood. */
   least_chi_square: Statistic;
+  predictive: PredictiveCheck | null;
+  series: Series[];
   timeline: Timeline;
 }
 

@@ -1,5 +1,14 @@
 // Seeded, made-up studies in the shape that `shoal infer` writes.
-import type { LevelSummary, OutputFit, ParameterSummary, ReportData, Timeline, TraceData } from "../src/data";
+import type {
+  LevelSummary,
+  OutputFit,
+  ParameterSummary,
+  PredictiveCheck,
+  ReportData,
+  Series,
+  Timeline,
+  TraceData,
+} from "../src/data";
 import { ascending, covariance, indices, mean, quantile } from "../src/stats/sample";
 
 export interface Random {
@@ -58,6 +67,7 @@ function summarise(values: number[], { stuckChains, chains }: Shape): ParameterS
     ess_tail: ess && 0.9 * ess,
     r_hat: ess && (stuckChains > 0 ? 1.53 : 1.0042),
     quantiles: [quantile(sorted, 0.025), quantile(sorted, 0.5), quantile(sorted, 0.975)],
+    multilevel: { mean: mean(values), mcse: ess && sdOf(values) / Math.sqrt(9 * ess) },
   };
 }
 
@@ -70,6 +80,37 @@ function outputFit(random: Random, { outputs, unit }: Shape): OutputFit[] {
     const predicted = [-1.96, -0.674, 0, 0.674, 1.96].map((z) => truth + z * spread) as OutputFit["predicted"];
     return { name: `output ${index}`, observed: truth + noise * random.normal(), noise_sd: noise, predicted };
   });
+}
+
+function predictiveCheck(random: Random, fit: OutputFit[]): PredictiveCheck | null {
+  if (fit.length === 0) return null;
+  const chiSquare = () => Math.abs(fit.length + Math.sqrt(2 * fit.length) * random.normal());
+  const replicate = (output: OutputFit) =>
+    indices(500).map(() => output.predicted[2] + output.noise_sd * random.normal());
+  return {
+    chi_squares: indices(500).map(() => [chiSquare(), chiSquare()]),
+    shares_below: fit.map(random.uniform),
+    replicates: fit.length <= 12 ? fit.map(replicate) : [],
+  };
+}
+
+function wave(random: Random): Series {
+  const curve = (delay: number) => indices(100).map((at) => Math.exp(-(((at - 40 - delay) / 6) ** 2)));
+  const curves = (spread: number) => indices(50).map(() => curve(spread * random.normal()));
+  return {
+    title: "A wave",
+    x_label: "Time",
+    y_label: "Height",
+    start: 0,
+    step: 10,
+    prior: curves(10),
+    posterior: curves(1),
+    record: curve(0).map((height, at) => [10 * at, height + 0.02 * random.normal()]),
+    level: 1,
+    solves: 100,
+    error: 0.01,
+    spread: 0.2,
+  };
 }
 
 const secondsPerSolve = (level: number, levels: number) => 0.33 * 12 ** (level + 1 - levels);
@@ -108,6 +149,8 @@ export function study(changes: Partial<Shape> = {}): ReportData {
       surrogate,
       skipped: level === skipped,
       evaluations: surrogate ? 184320 : Math.round(1900 / (level + 1)),
+      unused: level === levels - 1 ? 12 : 0,
+      gradients: 0,
       failures: level === 1 ? 3 : 0,
       acceptance: level === skipped ? null : 0.88 - 0.2 * (levels - 1 - level),
       seconds_per_solve: surrogate ? 1.1e-5 : secondsPerSolve(level, levels),
@@ -115,6 +158,7 @@ export function study(changes: Partial<Shape> = {}): ReportData {
       sd: states.map(sdOf),
     };
   });
+  const fit = outputFit(random, shape);
   return {
     title: "A synthetic study",
     version: "0.0.0",
@@ -124,7 +168,10 @@ export function study(changes: Partial<Shape> = {}): ReportData {
       seed: 0,
       chains,
       draws: shape.draws,
+      proposal: "random_walk",
       correction: "learned",
+      predictive_p_value: shape.outputs === 0 ? null : 0.4,
+      outputs: [],
       wall_seconds: 142.7,
       reused_solves: shape.solves === 0 ? 1583 : 0,
       parameters: Object.fromEntries(names.map((name, index) => [name, summarise(pooled[index], shape)])),
@@ -134,7 +181,9 @@ export function study(changes: Partial<Shape> = {}): ReportData {
     draws,
     thinning: 1,
     proposals,
-    fit: outputFit(random, shape),
+    fit,
+    predictive: predictiveCheck(random, fit),
+    series: shape.outputs === 0 ? [] : [wave(random)],
     least_chi_square: shape.outputs === 0 ? null : 0.97 * shape.outputs,
     timeline: timeline(random, shape),
   };
@@ -146,6 +195,7 @@ function withMarkupEverywhere(): ReportData {
   const data = study({ names: [MARKUP, "__proto__", "a_very_long_name_".repeat(8)] });
   data.title = data.version = data.fit[0].name = data.summary.levels[2].description = MARKUP;
   data.summary.notes = [MARKUP];
+  data.series[0].title = data.series[0].x_label = MARKUP;
   return data;
 }
 
@@ -172,7 +222,6 @@ export const STUDIES: Record<string, () => ReportData> = {
     }),
 };
 
-/** Does to the template what the program does. */
 /** Two clients ask one server at once. */
 export const TRACE: TraceData = {
   title: "trace.jsonl",
@@ -201,5 +250,6 @@ export const TRACE: TraceData = {
   },
 };
 
+/** Does to the template what the program does. */
 export const filled = (template: string, data: ReportData | TraceData) =>
   template.replace("@REPORT_DATA@", () => JSON.stringify(data).replaceAll("<", "\\u003c"));

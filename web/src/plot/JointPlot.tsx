@@ -20,10 +20,10 @@ export interface JointSample {
   marginals: [Histogram, Histogram];
 }
 
-export function jointSample(xs: readonly number[], ys: readonly number[]): JointSample {
+export function jointSample(xs: readonly number[], ys: readonly number[], mostDots = MOST_DOTS): JointSample {
   const points = xs.map((x, index): Point => [x, ys[index]]);
   return {
-    dots: thinned(points, MOST_DOTS),
+    dots: thinned(points, mostDots),
     regions: densestRegions(xs, ys, SHARES),
     mean: [mean(xs), mean(ys)],
     marginals: [histogram(xs), histogram(ys)],
@@ -59,6 +59,31 @@ interface JointPlotProps {
   reference?: JointSample;
 }
 
+export function JointMarks({
+  area,
+  sample,
+  large,
+  reference,
+}: { area: Area } & Pick<JointPlotProps, "sample" | "large" | "reference">) {
+  return (
+    <Clipped area={area}>
+      {sample.regions.map((rings, index) => (
+        <path key={index} class="region" d={regionPath(area, rings)} />
+      ))}
+      <path
+        class={
+          sample.regions.length === 0 ? "point" : large && sample.dots.length <= MOST_BOLD_DOTS ? "draws" : "draws fine"
+        }
+        d={dotsPath(area, sample.dots)}
+      />
+      <path class="contour outer" d={regionPath(area, sample.regions[OUTER])} />
+      <path class="contour inner" d={regionPath(area, sample.regions[INNER])} />
+      {reference && <path class="reference" d={regionPath(area, reference.regions[OUTER])} />}
+      <path class="mean" d={`M${area.x(sample.mean[0])} 0V${area.height}M0 ${area.y(sample.mean[1])}H${area.width}`} />
+    </Clipped>
+  );
+}
+
 export function JointPlot({ sample, x, y, colour, large, reference }: JointPlotProps) {
   const room = MARGINAL_DEPTH + MARGINAL_GAP;
   return (
@@ -71,28 +96,7 @@ export function JointPlot({ sample, x, y, colour, large, reference }: JointPlotP
     >
       {(area) => (
         <g style={{ color: colour }}>
-          <Clipped area={area}>
-            {sample.regions.map((rings, index) => (
-              <path key={index} class="region" d={regionPath(area, rings)} />
-            ))}
-            <path
-              class={
-                sample.regions.length === 0
-                  ? "point"
-                  : large && sample.dots.length <= MOST_BOLD_DOTS
-                    ? "draws"
-                    : "draws fine"
-              }
-              d={dotsPath(area, sample.dots)}
-            />
-            <path class="contour outer" d={regionPath(area, sample.regions[OUTER])} />
-            <path class="contour inner" d={regionPath(area, sample.regions[INNER])} />
-            {reference && <path class="reference" d={regionPath(area, reference.regions[OUTER])} />}
-            <path
-              class="mean"
-              d={`M${area.x(sample.mean[0])} 0V${area.height}M0 ${area.y(sample.mean[1])}H${area.width}`}
-            />
-          </Clipped>
+          <JointMarks {...{ area, sample, large, reference }} />
           {large && <Marginals area={area} sample={sample} />}
         </g>
       )}

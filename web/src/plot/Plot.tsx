@@ -41,7 +41,7 @@ interface PlotProps {
 
 const TITLE_ROOM = 22;
 
-const scale =
+export const scale =
   ([low, high]: Interval, from: number, to: number) =>
   (value: number) =>
     from + ((value - low) / (high - low)) * (to - from);
@@ -70,7 +70,17 @@ export function Clipped({ area, children }: { area: Area; children: ComponentChi
   );
 }
 
-function BottomAxis({ area, ticks, title, reach }: { area: Area; ticks: Tick[]; title?: string; reach: Interval }) {
+export function BottomAxis({
+  area,
+  ticks,
+  title,
+  reach,
+}: {
+  area: Area;
+  ticks: Tick[];
+  title?: string;
+  reach: Interval;
+}) {
   return (
     <g transform={`translate(0 ${area.height})`} text-anchor="middle">
       <path class="axis" d={`M0 0H${area.width}${ticks.map((tick) => `M${area.x(tick.value)} 0v4`).join("")}`} />
@@ -91,7 +101,7 @@ function BottomAxis({ area, ticks, title, reach }: { area: Area; ticks: Tick[]; 
   );
 }
 
-function LeftAxis({ area, ticks, title, room }: { area: Area; ticks: Tick[]; title?: string; room: number }) {
+export function LeftAxis({ area, ticks, title, room }: { area: Area; ticks: Tick[]; title?: string; room: number }) {
   return (
     <g>
       <path class="axis" d={`M0 0V${area.height}${ticks.map((tick) => `M0 ${area.y(tick.value)}h-4`).join("")}`} />
@@ -158,12 +168,17 @@ function Frame({ width, description, x, y, height, margin = {}, children, overla
   );
 }
 
-export function Plot(props: PlotProps) {
+/** Draws once the width on offer is known, and again when it changes. */
+export function Sized({ children }: { children: (width: number) => ComponentChildren }) {
   const container = useRef<HTMLDivElement>(null);
   const width = useWidth(container);
   return (
     <div class="plot" ref={container}>
-      {width > 0 && <Frame {...props} width={width} />}
+      {width > 0 && children(width)}
     </div>
   );
+}
+
+export function Plot(props: PlotProps) {
+  return <Sized>{(width) => <Frame {...props} width={width} />}</Sized>;
 }

@@ -2,7 +2,8 @@ import { Fragment } from "preact";
 
 import type { LevelSummary, Summary } from "../data";
 import { levelColour } from "../plot/colours";
-import { formatCount, formatDuration, formatPercent } from "../plot/format";
+import { counted, formatCount, formatDuration, formatPercent } from "../plot/format";
+import { sum } from "../stats/sample";
 import { Section, Swatch, Table } from "./layout";
 import { formatEstimate, type Parameter } from "./parameters";
 
@@ -10,6 +11,7 @@ const COLUMNS = ["Solves", "Failed", "Per solve", "Total time", "Accepted"];
 
 const CORRECTIONS: Record<Summary["correction"], string> = {
   learned: "A correction from coarse to fine outputs was learned during warm-up, and then frozen.",
+  adaptive: "The mean and covariance of the coarse outputs' errors were estimated during warm-up, and then frozen.",
   none: "Coarse outputs were used without correction.",
 };
 
@@ -39,6 +41,7 @@ function Moments({ level, shown }: { level: LevelSummary; shown: readonly Parame
 
 export function Levels({ summary, shown }: { summary: Summary; shown: readonly Parameter[] }) {
   const { levels } = summary;
+  const [unused, gradients] = [sum(levels.map((level) => level.unused)), sum(levels.map((level) => level.gradients))];
   return (
     <Section title="Model hierarchy">
       <Table label="Cost and statistics of each level">
@@ -77,7 +80,10 @@ export function Levels({ summary, shown }: { summary: Summary; shown: readonly P
         </tbody>
       </Table>
       <p class="caption">
-        Solves include warm-up and the training of surrogates; acceptance, mean and sd are those after warm-up.
+        Solves include warm-up and the training of surrogates; acceptance, mean and sd are those after warm-up. The
+        proposal was {summary.proposal}.
+        {unused > 0 && ` Of the solves, ${formatCount(unused)} were made ahead and not needed.`}
+        {gradients > 0 && ` There were also ${counted(gradients, "gradient")}.`}
         {levels.length > 1 && ` Only the last level defines the posterior. ${CORRECTIONS[summary.correction]}`}
       </p>
     </Section>

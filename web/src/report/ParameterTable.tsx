@@ -1,4 +1,5 @@
-import { formatSignificant } from "../plot/format";
+import type { Statistic } from "../data";
+import { formatPair, formatSignificant, formatToError } from "../plot/format";
 import { Section, Table } from "./layout";
 import {
   essFails,
@@ -16,14 +17,20 @@ function Diagnostic({ text, fails }: { text: string; fails: boolean }) {
   return <td>{fails ? <mark title="Fails the criterion of convergence">{text}</mark> : text}</td>;
 }
 
-export function ParameterTable({ parameters }: { parameters: readonly Parameter[] }) {
+function multilevelMean({ multilevel: { mean, mcse }, sd }: Parameter): string {
+  const magnitude = Math.max(Math.abs(mean ?? 0), sd ?? 0);
+  const format = (value: Statistic) => formatToError(value, mcse && mcse / 10, magnitude);
+  return formatPair(format(mean), "±", format(mcse));
+}
+
+export function ParameterTable({ parameters, multilevel }: { parameters: readonly Parameter[]; multilevel: boolean }) {
   return (
     <Section title="Parameters">
       <Table label="Posterior estimates" long={parameters.length > 16}>
         <thead>
           <tr>
             <th class="text">Parameter</th>
-            {COLUMNS.map((column) => (
+            {[...COLUMNS, ...(multilevel ? ["Multilevel mean ± MCSE"] : [])].map((column) => (
               <th key={column}>{column}</th>
             ))}
           </tr>
@@ -43,6 +50,7 @@ export function ParameterTable({ parameters }: { parameters: readonly Parameter[
               <Diagnostic text={formatEss(parameter.ess_bulk)} fails={essFails(parameter)} />
               <td>{formatEss(parameter.ess_tail)}</td>
               <Diagnostic text={formatRHat(parameter.r_hat)} fails={rHatFails(parameter)} />
+              {multilevel && <td>{multilevelMean(parameter)}</td>}
             </tr>
           ))}
         </tbody>
@@ -50,6 +58,7 @@ export function ParameterTable({ parameters }: { parameters: readonly Parameter[
       <p class="caption">
         Estimates are rounded at the first digit of the mean's Monte Carlo standard error (MCSE). ESS is the effective
         sample size; R-hat compares the chains, and is 1 when they agree.
+        {multilevel && " The multilevel mean also uses the coarser levels and the rejected proposals."}
       </p>
     </Section>
   );

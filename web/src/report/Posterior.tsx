@@ -6,6 +6,7 @@ import { HistogramPlot } from "../plot/HistogramPlot";
 import { JointPlot, jointSample } from "../plot/JointPlot";
 import { Legend, type LegendEntry } from "../plot/Legend";
 import type { Interval } from "../stats/sample";
+import { Corner, CORNER_PARAMETERS } from "./Corner";
 import { Panel, Section } from "./layout";
 import { axisDomain, formatEstimate, formatQuantile, type Parameter } from "./parameters";
 import "./posterior.css";
@@ -136,7 +137,10 @@ function countOutsideAxes(shown: readonly Parameter[]): number {
 
 export function Posterior(props: PosteriorProps) {
   const { parameters, shown, thinning } = props;
-  const marginals = useMemo(() => parameters.length > 2 && <Marginals parameters={parameters} />, [parameters]);
+  const marginals = useMemo(
+    () => parameters.length > CORNER_PARAMETERS && <Marginals parameters={parameters} />,
+    [parameters],
+  );
   const outside = countOutsideAxes(shown);
   return (
     <Section title="Posterior">
@@ -156,6 +160,7 @@ export function Posterior(props: PosteriorProps) {
         {thinning > 1 && ` The plots use one draw in ${formatCount(thinning)}; the estimates use all.`}
         {outside > 0 && ` The axes leave out ${counted(outside, "outlying draw")}.`}
       </p>
+      {parameters.length > 2 && <Corner parameters={parameters} shown={shown} />}
       {marginals}
     </Section>
   );

@@ -7,8 +7,10 @@ import { Misfit } from "./Misfit";
 import { type Parameter, parametersOf } from "./parameters";
 import { ParameterTable } from "./ParameterTable";
 import { Posterior } from "./Posterior";
+import { Predictive } from "./Predictive";
 import { Proposals } from "./Proposals";
 import "./report.css";
+import { SeriesDraws } from "./SeriesDraws";
 import { Servers } from "./Servers";
 import "./table.css";
 import { Traces } from "./Traces";
@@ -42,12 +44,18 @@ export function Report({ data }: { data: ReportData }) {
         </p>
       </header>
       <Verdict summary={summary} parameters={parameters} />
-      <ParameterTable parameters={parameters} />
+      <ParameterTable parameters={parameters} multilevel={summary.levels.length > 1} />
       <Samples data={data} parameters={parameters} />
       <Misfit outputs={data.fit} leastChiSquare={data.least_chi_square} />
+      <Predictive check={data.predictive} outputs={data.fit} pValue={summary.predictive_p_value} />
+      {data.series.map((series, index) => (
+        <SeriesDraws key={index} series={series} />
+      ))}
       <Traces parameters={parameters} thinning={data.thinning} />
       <Servers timeline={data.timeline} summary={summary} />
-      <footer>Written by shoal {data.version}. The unrounded numbers are in summary.json and draws.csv.</footer>
+      <footer>
+        Written by shoal {data.version}. The unrounded numbers are in summary.json, draws.csv and posterior.nc.
+      </footer>
     </>
   );
 }

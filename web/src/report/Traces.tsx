@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { SERIES_COLOURS, seriesColour } from "../plot/colours";
 import { counted } from "../plot/format";
 import { Legend, type LegendEntry } from "../plot/Legend";
+import { RankPlot } from "../plot/RankPlot";
 import { TracePlot } from "../plot/TracePlot";
 import { Panel, Section } from "./layout";
 import { formatEss, formatRHat, type Parameter, worstFirst } from "./parameters";
@@ -28,18 +29,21 @@ export function Traces({ parameters, thinning }: { parameters: readonly Paramete
   const lead = (
     <>
       Each chain's value against the number of the draw, after warm-up. Chains that mix well overlap and show no trend.
+      {chains.length > 1 &&
+        " Beside them is where each chain's draws rank among all, in percent: every row should be flat."}
       {partial && ` These are the ${SHOWN_AT_FIRST} parameters with the largest R-hat.`}
     </>
   );
   return (
-    <Section title="Traces" lead={lead}>
-      <div class="panels wide">
-        {(partial ? worstFirst(parameters).slice(0, SHOWN_AT_FIRST) : parameters).map((parameter) => (
-          <Panel key={parameter.index} title={parameter.name} detail={diagnosis(parameter)}>
+    <Section title="Traces and ranks" lead={lead}>
+      {(partial ? worstFirst(parameters).slice(0, SHOWN_AT_FIRST) : parameters).map((parameter) => (
+        <Panel key={parameter.index} title={parameter.name} detail={diagnosis(parameter)}>
+          <div class={chains.length > 1 ? "mixing" : undefined}>
             <TracePlot name={parameter.name} chains={parameter.chains} thinning={thinning} />
-          </Panel>
-        ))}
-      </div>
+            {chains.length > 1 && <RankPlot name={parameter.name} chains={parameter.chains} />}
+          </div>
+        </Panel>
+      ))}
       {chains.length <= SERIES_COLOURS && <Legend entries={entries} />}
       {partial && (
         <button type="button" class="more" onClick={() => setExpanded(true)}>

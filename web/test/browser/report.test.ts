@@ -116,6 +116,7 @@ describe("report.html", () => {
       ess_tail: null,
       r_hat: 1.0101,
       quantiles: [-19480, 6390, 32311],
+      multilevel: { mean: 6512.3, mcse: 121 },
     };
     return withReport(data, async (page) => {
       const row = section(page, "Parameters").locator("tbody tr").nth(1);
@@ -129,6 +130,7 @@ describe("report.html", () => {
         "399",
         "–",
         "1.011",
+        "6,510 ± 120",
       ]);
       assert.deepEqual(await row.locator("mark").allTextContents(), ["399", "1.011"]);
       assert.match(await page.locator("#verdict").innerText(), /^Not converged.*1\.011.*399/s);
@@ -143,7 +145,7 @@ describe("report.html", () => {
 
   it("a chain that never moved is named at its trace", () =>
     withReport(study({ stuckChains: 1 }), async (page) => {
-      assert.match(await section(page, "Traces").innerText(), /1 chain never moved/);
+      assert.match(await section(page, "Traces and ranks").innerText(), /1 chain never moved/);
     }));
 
   it("a fit that noise cannot explain is called out, and no other", async () => {
@@ -156,6 +158,28 @@ describe("report.html", () => {
       });
     }
   });
+
+  it("the corner plot has every pair, or those of the chosen parameters and a few more", () =>
+    withReport(study({ names: [..."abcdefgh"] }), async (page) => {
+      const corner = page.getByRole("img", { name: "Corner plot" });
+      assert.equal(await corner.locator("path.frame").count(), 21);
+      await page.getByLabel("Vertical").selectOption("h");
+      assert.deepEqual([...new Set(await corner.locator("text.title").allTextContents())].sort(), [..."abcdeh"]);
+    }));
+
+  it("data that the posterior cannot reproduce are called out", () => {
+    const data = study();
+    data.summary.predictive_p_value = 0.002;
+    return withReport(data, async (page) => {
+      assert.match(await section(page, "Posterior predictive check").innerText(), /in 0\.2% .*The model is wrong/s);
+    });
+  });
+
+  it("a series shows prior and posterior draws under its record", () =>
+    withReport(study(), async (page) => {
+      assert.equal(await section(page, "A wave").locator(".plot path.curve").count(), 100);
+      assert.equal(await section(page, "A wave").locator(".plot path.record").count(), 2);
+    }));
 
   it("the reader picks the pair, and the proposals follow", () =>
     withReport(study({ names: ["a", "b", "c"] }), async (page) => {

@@ -1,0 +1,224 @@
+#include "surrogate/surrogate.hpp"
+
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <memory>
+
+#include "cli/access_flags.hpp"
+#include "cli/commands.hpp"
+#include "cli/numbers.hpp"
+#include "core/interrupt.hpp"
+#include "core/table_columns.hpp"
+#include "core/terminal.hpp"
+#include "core/text.hpp"
+#include "study/training.hpp"
+#include "umbridge/server.hpp"
+
+namespace shoal::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using surrogate::Surrogate;
+using surrogate::TrainingData;
+
+constexpr std::size_t max_listed = 20;
+
+struct FitArguments {
+  std::string source;
+  std::string out;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::optional<std::int64_t> level;
+  std::optional<std::int64_t> points;
+  std::optional<std::int64_t> seed;
+  std::string kernel = "matern52";
+  bool shared_kernel = false;
+  bool same_model = false;
+  bool json = false;
+};
+
+struct UseArguments {
+  std::string file;
+  std::vector<std::string> numbers;
+  std::string points;
+  bool sd = false;
+  bool gradient = false;
+  std::string name = "forward";
+  umbridge::ServeOptions serving;
+};
+
+void check_target(const FitArguments& given) {
+  const fs::path out = fs::absolute(given.out);
+  std::error_code ignored;
+  if (fs::equivalent(out, given.source, ignored)) throw InputError("--out would overwrite {}", given.source);
+  if (fs::is_directory(out, ignored) || access(out.parent_path().c_str(), W_OK) != 0)
+    throw InputError("--out must name a file in a folder that can be written, not {}", given.out);
+}
+
+TrainingData training_data(const FitArguments& given) {
+  if (lower_case(fs::path(given.source).extension().string()) != ".toml") {
+    if (given.level || given.points || given.seed || given.same_model)
+      throw InputError("--level, --points, --seed and --same-model are for a problem file, not a table");
+    if (given.inputs.empty()) throw InputError("name each of the table's input columns with --input");
+    return TrainingData::from_table(given.source, given.inputs, given.outputs);
+  }
+  if (!given.inputs.empty() || !given.outputs.empty())
+    throw InputError("--input and --output are for a table, not a problem file");
+  if (given.level.value_or(0) < 0 || given.seed.value_or(0) < 0 || given.points.value_or(0) < 0)
+    throw InputError("--level, --points and --seed cannot be negative");
+  const study::TrainingPlan plan{given.level, static_cast<std::size_t>(given.points.value_or(512)),
+                                 static_cast<std::uint64_t>(given.seed.value_or(0)),
+                                 given.out + ".solves.sqlite", given.same_model};
+  TrainingData::check_size(plan.points, 1, 1);
+  return study::gather_training_data(study::ProblemFile::read(given.source, study::DataIs::optional), plan);
+}
+
+void print_accuracy(const Surrogate& fitted) {
+  const std::vector<Surrogate::Accuracy> all = fitted.accuracy();
+  const std::vector<std::string>& names = fitted.data().output_names;
+  const std::size_t width = std::max<std::size_t>(6, std::ranges::max(names, {}, &std::string::size).size());
+  const auto print_row = [&](std::string_view name, const Surrogate::Accuracy& found) {
+    fmt::print("{:<{}} {:>12.4g} {:>19.3g} {:>9.2g}%{}\n", name, width, found.spread, found.error,
+               found.spread > 0 ? 100 * found.error / found.spread : 0,
+               found.is_logarithmic ? "  fitted on a logarithmic scale" : "");
+  };
+  fmt::print("{:<{}} {:>12} {:>19} {:>10}\n", "output", width, "sd", "leave-one-out error", "of the sd");
+  if (all.size() > max_listed) return print_row("all", Surrogate::Accuracy::pooled(all));
+  for (std::size_t k = 0; k < all.size(); ++k) print_row(names[k], all[k]);
+}
+
+ExitStatus fit(const FitArguments& given) {
+  const surrogate::FitOptions options{surrogate::family_named(given.kernel), given.shared_kernel};
+  check_target(given);
+  catch_interrupts();
+  TrainingData data = training_data(given);
+  const TimePoint began = Clock::now();
+  const Surrogate fitted = Surrogate::fit(std::move(data), options);
+  const double fit_seconds = seconds(Clock::now() - began);
+  fitted.save(given.out);
+  if (!given.json) {
+    print_accuracy(fitted);
+    fmt::print("\nFitted to {} points, with a log likelihood of {:.6g}. Saved in {}\n",
+               fitted.data().points.size(), fitted.log_likelihood(), given.out);
+    return success;
+  }
+  Json::Array outputs;
+  for (const Surrogate::Accuracy& found : fitted.accuracy()) {
+    outputs.emplace_back(Json::Object{{"name", fitted.data().output_names[outputs.size()]},
+                                      {"sd", found.spread},
+                                      {"leave_one_out_error", found.error},
+                                      {"logarithmic", found.is_logarithmic}});
+  }
+  fmt::print("{}\n", Json(Json::Object{{"points", fitted.data().points.size()},
+                                       {"log_likelihood", fitted.log_likelihood()},
+                                       {"fit_seconds", fit_seconds},
+                                       {"outputs", outputs}})
+                         .dump());
+  return success;
+}
+
+Vectors points_to_predict(const UseArguments& given, const std::vector<std::string>& names) {
+  if (given.points.empty()) {
+    if (given.numbers.size() != names.size()) {
+      throw InputError("give --points, or a number for each input ({:.200}), not {}",
+                       fmt::to_string(fmt::join(names, ", ")), given.numbers.size());
+    }
+    return {parse_numbers(given.numbers)};
+  }
+  if (!given.numbers.empty()) throw InputError("give numbers or --points, not both");
+  const Table table = Table::load(given.points, names);
+  return numbers_in(table, columns_named(table, names));
+}
+
+/// Plain names need no quotes, and no spreadsheet takes them for formulas.
+std::vector<std::string> header(const UseArguments& given, const TrainingData& data) {
+  std::vector<std::string> outputs;
+  for (const std::string& name : data.output_names) {
+    const std::string plain = Table::plain_name(name);
+    outputs.push_back(plain.empty() ? fmt::format("output_{}", outputs.size()) : plain);
+  }
+  std::vector<std::string> columns = outputs;
+  for (std::size_t k = 0; given.sd && k < outputs.size(); ++k) columns.push_back(outputs[k] + "_sd");
+  for (std::size_t axis = 0; given.gradient && axis < data.input_names.size(); ++axis) {
+    for (const std::string& output : outputs)
+      columns.push_back(fmt::format("d_{}_d_{}", output, Table::plain_name(data.input_names[axis])));
+  }
+  return columns;
+}
+
+ExitStatus predict(const UseArguments& given) {
+  const Surrogate fitted = Surrogate::load(given.file);
+  const Vectors points = points_to_predict(given, fitted.data().input_names);
+  if (const auto outside =
+          std::ranges::count_if(points, [&](const Vector& x) { return !fitted.covers(x); })) {
+    print_note(
+        fmt::format("Warning: {} of {} points lie outside the training data, where predictions are guesses.",
+                    outside, points.size()));
+  }
+  fmt::print("{}\n", fmt::join(header(given, fitted.data()), ","));
+  for (const Vector& x : points) {
+    Vectors row{fitted.predict(x)};
+    if (given.sd) {
+      for (double& variance : row.emplace_back(fitted.variances(x))) variance = std::sqrt(variance);
+    }
+    for (std::size_t axis = 0; given.gradient && axis < x.size(); ++axis) {
+      Vector direction(x.size());
+      direction[axis] = 1;
+      row.push_back(fitted.slopes(x, direction));
+    }
+    fmt::print("{}\n", fmt::join(join(row), ","));
+  }
+  return success;
+}
+
+ExitStatus serve(const UseArguments& given) {
+  const auto fitted = std::make_shared<Surrogate>(Surrogate::load(given.file));
+  fitted->rename(given.name);
+  umbridge::serve({fitted}, given.serving);
+  return success;
+}
+
+void add_fit(Command parent) {
+  const Command command =
+      parent.subcommand("fit", "Fit a surrogate to a table, or to a problem file's model");
+  const auto given = std::make_shared<FitArguments>();
+  command.required("source", given->source, "A table, or a problem file (.toml)");
+  command.required("--out", given->out, "The file to save it in");
+  command.optional("--input", given->inputs, "A table's column that holds an input; repeat it");
+  command.optional("--output", given->outputs,
+                   "A column that holds an output; repeat it (default: the rest)");
+  command.optional("--level", given->level, "The problem's level to learn (default: the last)");
+  command.optional("--points", given->points, "How many solves to spread over the prior (default 512)");
+  command.optional("--seed", given->seed, "Fixes those points (default 0)");
+  command.flag("--same-model", given->same_model,
+               "Keep the logged solves although the model's files have changed");
+  command.optional("--kernel", given->kernel, "matern32, matern52 (the default) or rbf");
+  command.flag("--shared-kernel", given->shared_kernel,
+               "One kernel for all outputs, as more than 8 always have");
+  command.flag("--json", given->json, "Print the errors as JSON");
+  command.on_run([given] { return fit(*given); });
+}
+
+}  // namespace
+
+void add_surrogate(Command program) {
+  const Command parent = program.subcommand("surrogate", "Fit, use or serve a Gaussian process of a model");
+  add_fit(parent);
+  const Command once = parent.subcommand("predict", "Print a surrogate's predictions as CSV");
+  const Command server = parent.subcommand("serve", "Serve a surrogate as a UM-Bridge model, with gradients");
+  const auto given = std::make_shared<UseArguments>();
+  for (const Command& command : {once, server}) command.required("file", given->file, "As `fit` saved it");
+  once.optional("numbers", given->numbers, "The inputs, in order");
+  once.optional("--points", given->points, "A table with a column for each input, and a point in each row");
+  once.flag("--sd", given->sd, "Add each output's predictive standard deviation");
+  once.flag("--gradient", given->gradient, "Add each output's derivative by each input");
+  once.on_run([given] { return predict(*given); });
+  server.optional("--name", given->name, "The model's name (default: forward)");
+  server.optional("--port", given->serving.port, "Default: $PORT, else 4242");
+  add_access_flags(server, given->serving.access);
+  server.on_run([given] { return serve(*given); });
+}
+
+}  // namespace shoal::cli
