@@ -48,6 +48,7 @@ PartitionName=closed Nodes=ALL State=DOWN
 SSHD_CONFIG = """
 Port 22
 Port 2222
+Port 2223
 HostKey {folder}/host_key
 PidFile none
 AuthorizedKeysFile {folder}/user_key.pub
@@ -59,6 +60,9 @@ MaxSessions 1
 SetEnv SLURM_CONF={folder}/slurm.conf HOME={folder}/home
 Match LocalPort 2222
   AllowTcpForwarding no
+Match LocalPort 2223
+  AuthorizedKeysFile {folder}/guarded_key.pub
+  MaxSessions 10
 """
 
 SSH_CONFIG = """
@@ -67,6 +71,11 @@ Host cluster
 Host strict
   HostName {address}
   Port 2222
+Host guarded
+  HostName {address}
+  Port 2223
+  IdentityFile {folder}/guarded_key
+  BatchMode no
 Host node?
   ProxyJump cluster
 Host *
@@ -140,8 +149,8 @@ class Testbed(ExitStack):
         wait_for(lambda: self.login.run("ss", "-Hltn", "sport = 6817"))
 
     def start_ssh(self, address):
-        for key in ("host_key", "user_key"):
-            self.login.run("ssh-keygen", "-t", "ed25519", "-N", "", "-f", self.folder / key)
+        for key, passphrase in (("host_key", ""), ("user_key", ""), ("guarded_key", "secret")):
+            self.login.run("ssh-keygen", "-t", "ed25519", "-a", 1, "-N", passphrase, "-f", self.folder / key)
         (self.folder / "known_hosts").write_text("testbed " + (self.folder / "host_key.pub").read_text())
         (self.folder / "sshd_config").write_text(SSHD_CONFIG.format(folder=self.folder))
         (self.folder / "ssh_config").write_text(SSH_CONFIG.format(folder=self.folder, address=address))
