@@ -194,6 +194,12 @@ struct Sample {
   std::vector<std::string> versions;
   std::vector<Moments> moments;
 
+  void clear() {
+    counts = {};
+    versions.clear();
+    moments.clear();
+  }
+
   void add(const JobRow& job, const Columns& columns) {
     moments.resize(columns.names().size());
     const Status status = job.status();
@@ -221,9 +227,10 @@ void export_means(const Selection& selection, const Columns& columns, TableWrite
   TableWriter table(format, names, sink);
   Id current;
   std::string parameters;
-  std::map<std::string, Sample, std::less<>> samples;
+  std::map<std::string, Sample, std::less<>> samples;  // Reused from set to set.
   const auto write_set = [&] {
-    for (const auto& [own_parameters, sample] : samples) {
+    for (auto& [own_parameters, sample] : samples) {
+      if (sample.counts.total() == 0) continue;
       table.add_word(current);
       add_cells(table, parameters);
       add_cells(table, own_parameters);
@@ -233,8 +240,8 @@ void export_means(const Selection& selection, const Columns& columns, TableWrite
       table.add_integer(std::ssize(sample.versions));
       for (const Moments& moments : sample.moments) moments.write(table, counts[Status::finished]);
       table.end_row();
+      sample.clear();
     }
-    samples.clear();
   };
   selection.for_each(Selection::Detail::brief, [&](const SetRow& set, const JobRow& job) {
     if (set.id != current) {

@@ -1,7 +1,8 @@
 #include "campaign/table_writer.hpp"
 
-#include <array>
-#include <charconv>
+#include <fmt/compile.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "core/csv.hpp"
@@ -11,11 +12,6 @@ namespace {
 
 constexpr std::size_t piece_bytes = 256 << 10;
 
-void append_number(std::string& text, auto number) {
-  std::array<char, 32> digits;
-  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr - digits.data());
-}
-
 }  // namespace
 
 TableWriter::TableWriter(Format format, const std::vector<std::string>& names, const Sink& sink)
@@ -24,40 +20,48 @@ TableWriter::TableWriter(Format format, const std::vector<std::string>& names, c
     const bool is_first = prefixes_.empty();
     prefixes_.push_back(format == Format::csv ? (is_first ? "" : ",")
                                               : (is_first ? "\n{" : ",") + Json(name).dump() + ':');
-    if (format == Format::csv) text_ += prefixes_.back() + csv_cell(name);
+    if (format == Format::csv) append(prefixes_.back() + csv_cell(name));
   }
-  text_ += format == Format::csv ? '\n' : '[';
+  text_.push_back(format == Format::csv ? '\n' : '[');
 }
 
 void TableWriter::begin_value() {
-  if (column_ == 0 && has_rows_ && format_ == Format::json) text_ += ',';
-  text_ += prefixes_[column_++];
+  if (column_ == 0 && has_rows_ && format_ == Format::json) text_.push_back(',');
+  const std::string& prefix = prefixes_[column_++];
+  prefix.size() == 1 ? text_.push_back(',') : append(prefix);
+}
+
+std::string_view TableWriter::append_number(auto number) {
+  constexpr std::size_t most_digits = 32;
+  text_.reserve(text_.size() + most_digits);
+  const std::string_view digits(text_.end(), fmt::format_to(text_.end(), FMT_COMPILE("{}"), number));
+  text_.resize(text_.size() + digits.size());
+  return digits;
 }
 
 void TableWriter::add_null() {
   begin_value();
-  if (format_ == Format::json) text_ += "null";
+  if (format_ == Format::json) append("null");
 }
 
 void TableWriter::add_integer(std::int64_t number) {
   begin_value();
-  append_number(text_, number);
+  append_number(number);
 }
 
 void TableWriter::add_real(double number) {
   begin_value();
   if (!std::isfinite(number)) {
-    text_ += Json(number).dump(Json::NonFinite::as_words);
+    append(Json(number).dump(Json::NonFinite::as_words));
     return;
   }
-  const std::size_t start = text_.size();
-  append_number(text_, number);
-  if (number == std::trunc(number) && text_.find('e', start) == std::string::npos) text_ += ".0";
+  const std::string_view digits = append_number(number);
+  if (std::ranges::none_of(digits, [](char letter) { return letter == '.' || letter == 'e'; })) append(".0");
 }
 
 void TableWriter::add_text(std::string_view text) {
   begin_value();
-  text_ += format_ == Format::csv ? csv_cell(text) : Json(std::string(text)).dump();
+  append(format_ == Format::csv ? csv_cell(text) : Json(std::string(text)).dump());
 }
 
 void TableWriter::add_word(std::string_view word) {
@@ -66,9 +70,9 @@ void TableWriter::add_word(std::string_view word) {
     return;
   }
   begin_value();
-  if (format_ == Format::json) text_ += '"';
-  text_ += word;
-  if (format_ == Format::json) text_ += '"';
+  if (format_ == Format::json) text_.push_back('"');
+  append(word);
+  if (format_ == Format::json) text_.push_back('"');
 }
 
 void TableWriter::add(const Cell& cell) {
@@ -82,27 +86,27 @@ void TableWriter::add(const Cell& cell) {
     add_text(cell.bytes);
   } else {
     begin_value();
-    text_ += cell.bytes;
+    append(cell.bytes);
   }
 }
 
 void TableWriter::repeat(std::string_view formatted, std::size_t values) {
-  text_ += formatted;
+  append(formatted);
   column_ += values;
 }
 
 void TableWriter::end_row() {
-  text_ += format_ == Format::csv ? '\n' : '}';
+  text_.push_back(format_ == Format::csv ? '\n' : '}');
   column_ = 0;
   has_rows_ = true;
   if (text_.size() < piece_bytes) return;
-  sink_(text_);
+  sink_({text_.data(), text_.size()});
   text_.clear();
 }
 
 void TableWriter::finish() {
-  if (format_ == Format::json) text_ += "\n]\n";
-  sink_(text_);
+  if (format_ == Format::json) append("\n]\n");
+  sink_({text_.data(), text_.size()});
 }
 
 }  // namespace shoal::campaign

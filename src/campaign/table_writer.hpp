@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <functional>
 #include <string>
 #include <vector>
@@ -28,18 +30,21 @@ class TableWriter {
 
   /// Where the next value goes. With `repeat`, values that many rows share are formatted once.
   std::size_t mark() const { return text_.size(); }
-  std::string since(std::size_t mark) const { return text_.substr(mark); }
+  std::string since(std::size_t mark) const { return {text_.data() + mark, text_.size() - mark}; }
   void repeat(std::string_view formatted, std::size_t values);
 
  private:
   void begin_value();
+  void append(std::string_view text) { text_.append(text); }
+  /// Returns its digits.
+  std::string_view append_number(auto number);
 
   const Format format_;
   const Sink& sink_;
   std::vector<std::string> prefixes_;  // What goes before each column's value.
   std::size_t column_ = 0;
   bool has_rows_ = false;
-  std::string text_;
+  fmt::memory_buffer text_;
 };
 
 }  // namespace shoal::campaign

@@ -18,6 +18,8 @@ void check(sqlite3* database, int code) {
 }
 
 sqlite3* open(const std::filesystem::path& file) {
+  // Counting its memory would take a lock for each allocation.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* database = nullptr;
   // An absolute path is never taken for a file: URI.
   // With unix-excl the write-ahead log needs no shared memory, which NFS and Lustre cannot give.
