@@ -64,7 +64,6 @@ class ProgressBar {
 
 /// The state at the end. A watch dies with its owner, and is then added again.
 Json await(api::Connection& owner, const Json::Object& scope) try {
-  catch_interrupts();
   ProgressBar bar;
   while (true) {
     const Json watch = owner.call("add_watch", scope).at("watch");
@@ -152,6 +151,7 @@ ExitStatus order_and_wait(Call& call, std::string_view route,
     call.print(reply, [&](const Json&) { fmt::print("{}\n", describe(reply)); });
     return success;
   }
+  catch_interrupts();
   print_note(describe(reply));
   Json::Object scope;
   for (const char* key : {"simulator", "analyzer", "sets"}) {
@@ -167,8 +167,10 @@ void add_wait(Command program) {
   form.text({"simulator", "", "Only for this one"});
   form.text({"--analyzer", "NAME", "Only for its analyses"});
   form.list({"--in-set", "ID", "Only for this parameter set; may be repeated", "sets"});
-  form.on_run(
-      [](Call& call) { return count_of(follow(call, call.request, {}), "failed") > 0 ? failure : success; });
+  form.on_run([](Call& call) {
+    catch_interrupts();
+    return count_of(follow(call, call.request, {}), "failed") > 0 ? failure : success;
+  });
 }
 
 }  // namespace shoal::cli

@@ -108,13 +108,14 @@ class Workspace:
 
     def close(self):
         for process in self.started:
-            process.kill()
-            process.communicate()
+            with process:
+                process.kill()
         if self.path.exists():
             self.release()
-            listed = self("simulator", "list", "--json", status=None)
-            for simulator in json.loads(listed.stdout)["items"] if listed.returncode == 0 else []:
-                self("cancel", simulator["name"], status=None)
-            with suppress(subprocess.TimeoutExpired):
-                self("wait", status=None, timeout=5)
+            status = self("status", "--json", status=None)
+            for simulator in json.loads(status.stdout)["simulators"] if status.returncode == 0 else []:
+                if simulator["created"] + simulator["submitted"] + simulator["running"] > 0:
+                    self("cancel", simulator["name"], status=None)
+                    with suppress(subprocess.TimeoutExpired):
+                        self("wait", simulator["name"], status=None, timeout=5)
             self("stop", "--force")

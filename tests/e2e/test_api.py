@@ -48,7 +48,8 @@ def test_every_route_is_documented_and_needs_the_token_and_its_own_origin(api, w
     assert len(routes) > 40
     for route in routes:
         general = re.sub("^/api/(analyzers|hosts|groups)(?!.*check)", "/api/simulators", route["path"])
-        assert f"`{route['method']} {general.replace('/analyses/', '/runs/')}`" in DOCS.read_text()
+        general = general if route["name"] == "analyze" else general.replace("analyses", "runs")
+        assert f"`{route['method']} {general}`" in DOCS.read_text()
         request = route["method"], re.sub("{.*}", "sim", route["path"]) + "?confirmed=true"
         for headers in [{"Authorization": None}, {"Authorization": "Bearer " + "0" * 32},
                         {"Origin": "http://site.example"}, {"Origin": "null"}, {"Host": "site.example"}]:

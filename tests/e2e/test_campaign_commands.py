@@ -83,7 +83,7 @@ def test_a_host_that_cannot_work_fails_its_check(workspace):
     assert "FAULT" in workspace("host", "check", "odd", status=1).stdout
 
 
-@pytest.mark.parametrize("arguments, cause", [
+WRONG_CALLS = [
     (["sweep", "sim", "y=1"], '"x"'),
     (["sweep", "sim", "x=one"], "one"),
     (["sweep", "sim", "x"], "KEY=VALUES"),
@@ -101,11 +101,14 @@ def test_a_host_that_cannot_work_fails_its_check(workspace):
     (["analysis", "remove", "--simulator", "sim", "--yes"], "analyzer"),
     (["results", "--format", "xml"], "xml"),
     (["results", "--format", "csv", "--json"], "disagree"),
-])
-def test_a_wrong_call_names_its_cause_and_makes_no_run(workspace, arguments, cause):
+]
+
+
+def test_a_wrong_call_names_its_cause_and_makes_no_run(workspace):
     workspace.simulator(ECHO)
-    refused = workspace(*arguments, status=2)
-    assert cause in refused.stderr and refused.stdout == ""
+    for arguments, cause in WRONG_CALLS:
+        refused = workspace(*arguments, status=2)
+        assert cause in refused.stderr and refused.stdout == "", arguments
     assert workspace.json("status")["total"] == 0
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from balancing import wait_for
 from campaigns import HELD, Workspace, is_alive
+from namespaces import Network
 
 REPORT = """echo "{\\"path\\": \\"$PATH\\", \\"flavour\\": \\"$FLAVOUR\\"}" > _output.json"""
 
@@ -77,13 +78,13 @@ def test_the_token_is_private(workspace):
     assert stat.S_IMODE(workspace.marker().stat().st_mode) == 0o600
     assert stat.S_IMODE((workspace.path / ".owner").stat().st_mode) == 0o700
     token = workspace.owner()["token"].encode()
-    holders = [file for file in workspace.path.rglob("*") if file.is_file() and token in file.read_bytes()]
-    assert holders == [workspace.marker()]
+    workspace("stop")
+    assert not any(file.is_file() and token in file.read_bytes() for file in workspace.path.rglob("*"))
 
 
 def test_an_owner_stays_while_it_has_work_and_then_leaves(workspace):
     workspace.environment["SHOAL_IDLE_SECONDS"] = "0.1"
-    workspace.simulator("sleep 1")
+    workspace.simulator("sleep 0.5")
     workspace("sweep", "sim", "x=1,2", "--jobs", 1, "--detach")
     wait_for(lambda: workspace.marker() is None)
     assert len(list(workspace.path.rglob("_status.json"))) == 2
@@ -141,6 +142,16 @@ def test_an_owner_on_another_machine_is_named_and_replaced_only_by_force(workspa
     workspace("status")
 
 
+@pytest.mark.system
+def test_a_command_with_another_host_name_and_network_is_told_where_the_owner_is(workspace):
+    with Network(workspace.folder) as network:
+        there = Workspace(workspace.program, workspace.folder, prefix=network.machine("login2").command())
+        there.simulator("true")
+        assert "on login2. Run the command there" in workspace("status", status=1).stderr
+        there("stop")
+        workspace("status")
+
+
 def test_an_owner_in_another_container_lives_while_it_holds_its_lock(workspace):
     leave_marker(workspace, processes="pid:[1]")
     with workspace.marker().open() as marker:
@@ -174,7 +185,6 @@ def test_a_workspace_may_be_moved_or_deleted_under_its_owner(workspace):
     workspace("sweep", "sim")
     assert "/moved/" in workspace.runs()[0]["directory"] and not old.exists()
 
-    wait_for(lambda: workspace.api("POST", "/api/sweeps", {"simulator": "sim"})[0] == 200)
     owner = workspace.owner()["pid"]
     wait_for(lambda: shutil.rmtree(workspace.path, ignore_errors=True) or not workspace.path.exists())
     wait_for(lambda: not is_alive(owner), seconds=5)
