@@ -63,7 +63,7 @@ class Corrector {
 
     const Survey<Equations> survey(physics_, candidate_, count, block_cells);
     const auto accepted = active & survey.acceptable & keeps_maximum_principle(survey.bounds);
-    const auto summary = survey.summary();
+    auto summary = survey.summary();
     T* slot = mesh_.summaries[mesh_.next()].at(cell_);
     for (const V& value : summary) {
       select(accepted, value, V::load(slot)).store(slot);
@@ -95,7 +95,7 @@ class Corrector {
   /// with half the product, or what the finite volumes there took, or none if the neighbour sleeps.
   void cross(Axis axis, Side side, Mask active, double step) const {
     constexpr int per_node = fields + unknowns;
-    const System physics = physics_;
+    System physics = physics_;
     const int n = mesh_.basis.nodes;
     const V modes = modes_beyond(axis, side);
     const Mask shared = is(modes, Mode::polynomial), limited = active & is(modes, Mode::limited);
@@ -107,16 +107,16 @@ class Corrector {
     const V scale = -outward * step / (mesh_.basis.end_weight * mesh_.grid.spacing[axis]);
 
     const T* mine = mesh_.traces.at(cell_) + mesh_.face_slot(axis, side, per_node) * block_cells;
-    const Beyond<T> theirs = beyond(mesh_.traces, axis, side), given = beyond(mesh_.given, axis, side);
+    Beyond<T> theirs = beyond(mesh_.traces, axis, side), given = beyond(mesh_.given, axis, side);
     int their_slot = mesh_.face_slot(axis, opposite(side), per_node);
     int given_slot = mesh_.face_slot(axis, opposite(side), unknowns);
     T* node = candidate_ + side * (n - 1) * (axis == x_axis ? 1 : n) * fields * block_cells;
     for (int place = 0; place < n; ++place) {
-      const auto inside = load_slots<fields>(mine);
-      const auto outside = theirs.template from<fields>(their_slot);
-      const Flux own_flux = load_slots<unknowns>(mine + fields * block_cells);
-      const Flux own_level = physics.levelled_of(inside), their_level = physics.levelled_of(outside);
-      const Flux product = physics.product_across(inside, outside);
+      auto inside = load_slots<fields>(mine);
+      auto outside = theirs.template from<fields>(their_slot);
+      Flux own_flux = load_slots<unknowns>(mine + fields * block_cells);
+      Flux own_level = physics.levelled_of(inside), their_level = physics.levelled_of(outside);
+      Flux product = physics.product_across(inside, outside);
 #pragma GCC unroll 16
       for (int k = 0; k < unknowns; ++k) {
         const V jump = theirs[their_slot + fields + k] - own_flux[k] + product[k];
@@ -143,7 +143,7 @@ class Corrector {
       around.least[k] = V::load(summaries.at(cell_) + least * block_cells);
       around.most[k] = V::load(summaries.at(cell_) + most * block_cells);
       for (int face = 0; face < 4; ++face) {
-        const Beyond<T> other = beyond(summaries, Axis(face / 2), Side(face % 2));
+        Beyond<T> other = beyond(summaries, Axis(face / 2), Side(face % 2));
         around.least[k] = min(around.least[k], other[least]);
         around.most[k] = max(around.most[k], other[most]);
       }

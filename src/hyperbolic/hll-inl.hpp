@@ -51,11 +51,11 @@ struct Hll {
   };
 
   static HWY_INLINE void solve(const Equations& equations, const Cell& left, const Cell& right, Fan& fan) {
-    const Physics<Equations> physics(equations);
+    Physics<Equations> physics(equations);
     const V slow = min(left.speeds[0], right.speeds[0]), fast = max(left.speeds[1], right.speeds[1]);
     const V slow_share = only_if(slow < fast, slow / (fast - slow));
-    const Flux product = physics.product_across(left.state, right.state);
-    const Flux left_level = physics.levelled_of(left.state), right_level = physics.levelled_of(right.state);
+    Flux product = physics.product_across(left.state, right.state);
+    Flux left_level = physics.levelled_of(left.state), right_level = physics.levelled_of(right.state);
 #pragma GCC unroll 16
     for (int k = 0; k < unknowns; ++k) {
       const V jump = right.flux[k] - left.flux[k] + product[k];

@@ -119,11 +119,11 @@ class PatchSweep {
     project_traces(side, polynomial, trace.data());
     const int edge = side == low ? 0 : s_ - 1, outward = side == low ? -1 : 1;
     for (int index = 0; index < s_; ++index) {
-      const Line line = line_at(index);
-      const State inside = line.load(edge), outside = take<fields>(&trace[index * fields]);
+      Line line = line_at(index);
+      State inside = line.load(edge), outside = take<fields>(&trace[index * fields]);
       const Mask traced = polynomial & physics_.sound(outside);
       for (int depth = 0; depth < stencil_reach; ++depth) {
-        const State image = System::reflected(line.load(edge - outward * depth));
+        State image = System::reflected(line.load(edge - outward * depth));
         V* ghost = at(edge + outward * (depth + 1), index);
 #pragma GCC unroll 16
         for (int k = 0; k < fields; ++k) {
@@ -190,9 +190,9 @@ class PatchSweep {
           (corner[y_axis] + ((axis_ == x_axis ? line : place) + 0.5) / s_) * mesh_.grid.spacing[y_axis];
       V* state = at(place, line);
       State middle = take<fields>(state);
-      const Flux start = physics_.source(middle, x, y, step.start);
+      Flux start = physics_.source(middle, x, y, step.start);
       for (int k = 0; k < unknowns; ++k) middle[k] = mul_add(step.length / 2, start[k], middle[k]);
-      const Flux source = physics_.source(middle, x, y, step.start + step.length / 2);
+      Flux source = physics_.source(middle, x, y, step.start + step.length / 2);
       for (int k = 0; k < unknowns; ++k) state[k] = mul_add(step.length, source[k], state[k]);
     }
   }
@@ -202,7 +202,7 @@ class PatchSweep {
     Bounds<Equations> bounds;
     Mask finite = V::first(V::count);
     for (const V *subcell = at(0, 0), *end = at(s_, 0); subcell != end; subcell += fields) {
-      const State state = take<fields>(subcell);
+      State state = take<fields>(subcell);
       bounds.add(physics_.observed(state));
       finite = finite & System::finite(state);
     }

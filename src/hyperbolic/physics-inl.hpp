@@ -104,7 +104,7 @@ struct Physics : Equations {
       State middle;
 #pragma GCC unroll 16
       for (int k = 0; k < fields; ++k) middle[k] = 0.5 * (from[k] + to[k]);
-      const auto start = potentials_of(from);
+      auto start = potentials_of(from);
       auto jump = potentials_of(to);
 #pragma GCC unroll 16
       for (std::size_t k = 0; k < jump.size(); ++k) jump[k] = jump[k] - start[k];
@@ -124,7 +124,7 @@ struct Physics : Equations {
   }
 
   HWY_INLINE V fastest(const State& state) const {
-    const auto [slow, fast] = this->speeds(state);
+    auto [slow, fast] = this->speeds(state);
     return max(-slow, fast);
   }
 
@@ -186,7 +186,7 @@ struct Survey {
     V along_x = 0, along_y = 0, tolerance = INFINITY;
     auto sound = V::first(V::count);
     for (int k = 0; k < count; ++k, states += fields * stride) {
-      const auto state = load_slots<fields>(states, stride);
+      auto state = load_slots<fields>(states, stride);
       sound = sound & physics.sound(state);
       seen.add(physics.observed(state));
       along_x = max(along_x, physics.fastest(state));

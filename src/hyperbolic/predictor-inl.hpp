@@ -68,7 +68,7 @@ class Predictor {
   /// takes its fluxes. After the last stage, that state is the result.
   template <Pass pass>
   void evaluate(int stage) {
-    const System physics = physics_;
+    System physics = physics_;
     const T* old = mesh_.nodes[mesh_.now].at(cell_);
     T* result = mesh_.nodes[mesh_.next()].at(cell_);
     const auto active = polynomials(mesh_, cell_);
@@ -84,10 +84,10 @@ class Predictor {
     V* flux_x = losses(std::min(stage, method_.stages - 1));
 
     for (int node = 0, count = n_ * n_; node < count; ++node) {
-      const State start = load_slots<fields>(old + node * fields * block_cells);
+      State start = load_slots<fields>(old + node * fields * block_cells);
       State state = start;
       if constexpr (pass != Pass::first) {
-        const Flux loss = completed(physics, take<unknowns>(latest + node * unknowns), stage - 1, node);
+        Flux loss = completed(physics, take<unknowns>(latest + node * unknowns), stage - 1, node);
         if (pass == Pass::inner) put(loss, latest + node * unknowns);
 #pragma GCC unroll 16
         for (int k = 0; k < unknowns; ++k) state[k] = mul_add(latest_weight, loss[k], state[k]);
@@ -104,7 +104,7 @@ class Predictor {
           select(active, state[k], start[k]).store(result + (node * fields + k) * block_cells);
         }
       } else {
-        const Flux along_x = physics.flux(state), along_y = physics.flux(physics.turned(state));
+        Flux along_x = physics.flux(state), along_y = physics.flux(physics.turned(state));
         put(state, &states_[node * fields]);
         put(along_x, flux_x + node * unknowns);
 #pragma GCC unroll 16
@@ -121,8 +121,8 @@ class Predictor {
   HWY_INLINE Flux completed([[maybe_unused]] const System& physics, Flux loss, [[maybe_unused]] int stage,
                             [[maybe_unused]] int node) const {
     if constexpr (System::has_product) {
-      const State state = take<fields>(&states_[node * fields]);
-      const Flux along_x = physics.product(state, take<potentials>(&slopes_[x_axis][node * potentials]));
+      State state = take<fields>(&states_[node * fields]);
+      Flux along_x = physics.product(state, take<potentials>(&slopes_[x_axis][node * potentials]));
       const Flux along_y =
           physics.product(physics.turned(state), take<potentials>(&slopes_[y_axis][node * potentials]));
 #pragma GCC unroll 16
