@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <ctime>
@@ -11,6 +12,7 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/interrupt.hpp"
+#include "hyperbolic/launch.hpp"
 #include "study/page.hpp"
 #include "tsunami/forward_model.hpp"
 #include "tsunami/recorder.hpp"
@@ -40,15 +42,38 @@ struct Arguments {
   std::optional<double> arrival_height;
 };
 
-int thread_count(std::optional<std::int64_t> asked) {
+/// Nothing if neither the flag nor the environment says.
+std::optional<int> threads_wanted(std::optional<std::int64_t> asked) {
   const char* variable = std::getenv("OMP_NUM_THREADS");
-  if (!asked && !(variable && *variable)) return static_cast<int>(allotted_cores());
+  if (!asked && !(variable && *variable)) return std::nullopt;
   const std::int64_t count = asked ? *asked : std::strtoll(variable, nullptr, 10);
   if (count < 1 || count > max_threads) {
     throw InputError("{} must be from 1 to {}", asked ? "--threads" : "OMP_NUM_THREADS", max_threads);
   }
   return static_cast<int>(count);
 }
+
+/// The threads and ranks that solve a scenario. Only ADER-DG has a use for ranks.
+struct Team {
+  Team(const tsunami::Scenario& scenario, std::optional<int> wanted)
+      : launch(std::ranges::count(scenario.levels, tsunami::Scheme::ader_dg, &tsunami::Level::scheme) > 0
+                   ? hyperbolic::join_launch()
+                   : nullptr),
+        ranks(launch ? *launch : hyperbolic::single_rank()),
+        threads(wanted.value_or(
+            std::max<int>(1, allotted_cores() / (launch ? launch->ranks_on_my_cores() : 1)))) {}
+
+  /// All that a rank other than 0 does.
+  ExitStatus follow(const tsunami::Scenario& scenario) const {
+    tsunami::Simulator(scenario, threads, ranks).follow();
+    launch->finish();
+    return success;
+  }
+
+  hyperbolic::Launch* launch;
+  hyperbolic::Ranks& ranks;
+  int threads;
+};
 
 tsunami::Point parse_shift(const std::string& text) {
   char* middle = nullptr;
@@ -108,12 +133,14 @@ void print_peaks(const tsunami::Scenario& scenario, const tsunami::Outcome& outc
 
 ExitStatus run(const Arguments& arguments) {
   const tsunami::Point shift = parse_shift(arguments.shift);
-  const int threads = thread_count(arguments.threads);
+  const auto threads = threads_wanted(arguments.threads);
   const auto recording = recording_options(arguments);
   const auto scenario = tsunami::Scenario::load(arguments.scenario);
   const std::size_t level = scenario.level(arguments.level);
+  const Team team(scenario, threads);
+  if (team.ranks.rank() > 0) return team.follow(scenario);
   const auto observed = tsunami::read_observations(scenario);
-  const tsunami::Simulator simulator(scenario, threads);
+  const tsunami::Simulator simulator(scenario, team.threads, team.ranks);
   std::optional<tsunami::Recorder> recorder;
   if (recording) {
     tsunami::prepare_output_folder(recording->folder);
@@ -121,6 +148,8 @@ ExitStatus run(const Arguments& arguments) {
     catch_interrupts();
   }
   const tsunami::Outcome outcome = simulator.run(level, shift, recorder ? &*recorder : nullptr);
+  simulator.dismiss_followers();
+  if (team.launch) team.launch->finish();
   const Json maps = recorder ? recorder->finish() : Json();
   const double cpu_seconds = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
   const Json summary = Json::Object{{"gauges", tsunami::gauges_json(scenario, outcome, observed)},
@@ -184,10 +213,14 @@ ExitStatus print_observed(const Arguments& arguments) {
 }
 
 ExitStatus serve(const Arguments& arguments) {
-  const int threads = thread_count(arguments.threads);
-  umbridge::serve(
-      {std::make_shared<tsunami::ForwardModel>(tsunami::Scenario::load(arguments.scenario), threads)},
-      {.port = arguments.port, .access = arguments.access});
+  const auto threads = threads_wanted(arguments.threads);
+  const auto scenario = tsunami::Scenario::load(arguments.scenario);
+  const Team team(scenario, threads);
+  if (team.ranks.rank() > 0) return team.follow(scenario);
+  // A signal ends this. It may have ended other ranks already, so they are not dismissed but go with the
+  // exit.
+  umbridge::serve({std::make_shared<tsunami::ForwardModel>(scenario, team.threads, team.ranks)},
+                  {.port = arguments.port, .access = arguments.access});
   return success;
 }
 

@@ -10,7 +10,7 @@
 #include <array>
 
 #include "hyperbolic/dg_kernel.hpp"
-#include "hyperbolic/physics-inl.hpp"
+#include "hyperbolic/survey-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace shoal::hyperbolic::HWY_NAMESPACE {
@@ -56,12 +56,12 @@ class Corrector {
   HWY_INLINE Corrector(const System& physics, DgMesh<T>& mesh, int cell)
       : physics_(physics), mesh_(mesh), cell_(cell), candidate_(mesh.nodes[mesh.next()].at(cell)) {}
 
-  void run(Step step, Findings& findings) const {
+  void run(const Tensors<T>& tensors, Step step, Findings& findings) const {
     const int count = mesh_.basis.nodes * mesh_.basis.nodes;
     const auto active = polynomials(mesh_, cell_);
     for (int face = 0; face < 4; ++face) cross(Axis(face / 2), Side(face % 2), active, step.length);
 
-    const Survey<Equations> survey(physics_, candidate_, count, block_cells);
+    auto survey = survey_polynomial(physics_, tensors, mesh_.basis, candidate_, block_cells);
     const auto accepted = active & survey.acceptable & keeps_maximum_principle(survey.bounds);
     auto summary = survey.summary();
     T* slot = mesh_.summaries[mesh_.next()].at(cell_);
@@ -91,8 +91,16 @@ class Corrector {
   }
   HWY_INLINE V modes_beyond(Axis axis, Side side) const { return beyond(mesh_.modes, axis, side)[0]; }
 
-  /// Replaces the cell's own flux through a face by the one that it shares with its neighbour: Rusanov's
-  /// with half the product, or what the finite volumes there took, or none if the neighbour sleeps.
+  /// The fastest wave towards a side, in the cell or beyond one face. It is never quite zero.
+  HWY_INLINE V speed_at(Axis axis, Side face, Side towards) const {
+    const CellArray<T>& summaries = mesh_.summaries[mesh_.now];
+    const int slot = DgMesh<T>::speed_slot(axis, towards);
+    return max(max(V::load(summaries.at(cell_) + slot * block_cells), beyond(summaries, axis, face)[slot]),
+               1e-30);
+  }
+
+  /// Replaces the cell's own flux through a face by the one that it shares with its neighbour: that of
+  /// Harten, Lax and van Leer, or what the finite volumes there took, or none if the neighbour sleeps.
   void cross(Axis axis, Side side, Mask active, double step) const {
     constexpr int per_node = fields + unknowns;
     System physics = physics_;
@@ -101,9 +109,8 @@ class Corrector {
     const Mask shared = is(modes, Mode::polynomial), limited = active & is(modes, Mode::limited);
     const bool all_shared = all(shared | !active);
     const double outward = side == high ? 1 : -1;
-    const CellArray<T>& summaries = mesh_.summaries[mesh_.now];
-    const V damping = -outward * max(V::load(summaries.at(cell_) + axis * block_cells),
-                                     beyond(summaries, axis, side)[axis]);
+    const V leaving = speed_at(axis, side, side), entering = speed_at(axis, side, opposite(side));
+    const V share = entering / (entering + leaving), damping = -outward * share * leaving;
     const V scale = -outward * step / (mesh_.basis.end_weight * mesh_.grid.spacing[axis]);
 
     const T* mine = mesh_.traces.at(cell_) + mesh_.face_slot(axis, side, per_node) * block_cells;
@@ -120,7 +127,7 @@ class Corrector {
 #pragma GCC unroll 16
       for (int k = 0; k < unknowns; ++k) {
         const V jump = theirs[their_slot + fields + k] - own_flux[k] + product[k];
-        V change = 0.5 * mul_add(damping, their_level[k] - own_level[k], jump);
+        V change = mul_add(damping, their_level[k] - own_level[k], share * jump);
         if (!all_shared)
           change = select(shared, change, only_if(limited, given[given_slot + k]) - own_flux[k]);
         T* value = node + (axis == x_axis ? k : System::along_y[k]) * block_cells;

@@ -38,7 +38,7 @@ class DgStages : public DgKernel<T> {
   void correct(DgMesh<T>& mesh, int block, Step step, Findings& findings) const override {
     for (int cell = block; cell < block + block_cells; cell += V::count) {
       if (any(polynomials(mesh, cell)))
-        Corrector<Equations>(System(constants_), mesh, cell).run(step, findings);
+        Corrector<Equations>(System(constants_), mesh, cell).run(tensors_, step, findings);
     }
   }
 

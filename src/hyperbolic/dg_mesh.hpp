@@ -22,8 +22,8 @@ struct DgOptions {
   std::vector<double> wake_above;
   /// An observed quantity may pass the extremes around it by the larger of the absolute slack and
   /// the relative slack times their difference.
-  double absolute_slack = 1e-4;
-  double relative_slack = 1e-3;
+  double absolute_slack = 1e-5;
+  double relative_slack = 1e-4;
   std::array<bool, 2> periodic{};  ///< For each axis; it overrides the grid's ends.
   Ranks* ranks = &single_rank();
 };
@@ -68,8 +68,9 @@ class DgMesh {
   /// A limited cell has three copies of its subcells: facing x, facing y, and between two sweeps.
   /// A copy that faces an axis is ordered by the place along it, then across it, then by field.
   static constexpr int between_sweeps = 2;
-  /// The slots of a summary: the fastest wave along each axis, then each observed quantity's extremes.
-  static constexpr int bound_slot(int observed, Side side) { return 2 + 2 * observed + side; }
+  /// The slots of a summary: how fast waves run towards each face, then each observed quantity's extremes.
+  static constexpr int speed_slot(Axis axis, Side side) { return 2 * axis + side; }
+  static constexpr int bound_slot(int observed, Side side) { return 4 + 2 * observed + side; }
 
   DgMesh(const Grid& whole, FieldCounts field_counts, DgOptions settings);
 

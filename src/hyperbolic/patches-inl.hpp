@@ -12,8 +12,7 @@
 #include <vector>
 
 #include "hyperbolic/dg_kernel.hpp"
-#include "hyperbolic/physics-inl.hpp"
-#include "hyperbolic/tensors-inl.hpp"
+#include "hyperbolic/survey-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace shoal::hyperbolic::HWY_NAMESPACE {
@@ -106,7 +105,7 @@ class Transfer {
     project();
 
     const Survey<Equations> actual(physics_, numbers(subcells_.data()), s_ * s_, V::count);
-    const Survey<Equations> fitted(physics_, numbers(nodes_.data()), n_ * n_, V::count);
+    const auto fitted = survey_polynomial(physics_, tensors_, mesh_.basis, numbers(nodes_.data()), V::count);
     const Mask smooth = actual.acceptable & fitted.acceptable & fits(actual.bounds);
     auto summary = actual.summary();
     const auto fitted_summary = fitted.summary();

@@ -6,6 +6,7 @@
 #define SHOAL_HYPERBOLIC_PHYSICS
 #endif
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -14,6 +15,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace shoal::hyperbolic::HWY_NAMESPACE {
+
+// Arrays of vectors are never const in hot loops, because g++ 12 would leave them on the stack.
 
 /// `size` vectors, `stride` numbers apart.
 template <std::size_t size, class T>
@@ -123,11 +126,6 @@ struct Physics : Equations {
     }
   }
 
-  HWY_INLINE V fastest(const State& state) const {
-    auto [slow, fast] = this->speeds(state);
-    return max(-slow, fast);
-  }
-
   static HWY_INLINE typename V::Mask finite(const State& state) {
     V sum = state[0];
 #pragma GCC unroll 16
@@ -136,96 +134,13 @@ struct Physics : Equations {
   }
 
   HWY_INLINE typename V::Mask sound(const State& state) const {
-    return finite(state) & this->admissible(state);
-  }
-};
-
-/// The extremes of the observed quantities.
-template <class Equations>
-struct Bounds {
-  using V = typename Equations::Value;
-  using T = typename V::Scalar;
-  static constexpr int size = Physics<Equations>::observed_count;
-
-  HWY_INLINE Bounds() {
-#pragma GCC unroll 8
-    for (int k = 0; k < size; ++k) least[k] = INFINITY, most[k] = -INFINITY;
-  }
-
-  HWY_INLINE void add(const std::array<V, size>& observed) {
-#pragma GCC unroll 8
-    for (int k = 0; k < size; ++k) least[k] = min(least[k], observed[k]), most[k] = max(most[k], observed[k]);
-  }
-
-  HWY_INLINE V slack(int k, const DgOptions& options) const {
-    return max(options.absolute_slack, options.relative_slack * (most[k] - least[k]));
-  }
-
-  /// Writes their slots of a summary.
-  HWY_INLINE void write(V* summary) const {
-#pragma GCC unroll 8
-    for (int k = 0; k < size; ++k) {
-      summary[DgMesh<T>::bound_slot(k, low)] = least[k];
-      summary[DgMesh<T>::bound_slot(k, high)] = most[k];
+    if constexpr (requires { &Equations::admissible; }) {
+      return finite(state) & this->admissible(state);
+    } else {
+      return finite(state);
     }
   }
-
-  std::array<V, size> least, most;
 };
-
-/// All that the limiter and the next step want to know of a cell, from its nodes or subcells.
-template <class Equations>
-struct Survey {
-  using V = typename Equations::Value;
-  using Summary = std::array<V, DgMesh<typename V::Scalar>::bound_slot(Bounds<Equations>::size, low)>;
-
-  /// Each state's fields lie `stride` numbers apart, and so does the next state.
-  Survey(const Physics<Equations>& physics, const typename V::Scalar* states, int count, int stride) {
-    constexpr int fields = Physics<Equations>::fields;
-    Bounds<Equations> seen;
-    V along_x = 0, along_y = 0, tolerance = INFINITY;
-    auto sound = V::first(V::count);
-    for (int k = 0; k < count; ++k, states += fields * stride) {
-      auto state = load_slots<fields>(states, stride);
-      sound = sound & physics.sound(state);
-      seen.add(physics.observed(state));
-      along_x = max(along_x, physics.fastest(state));
-      along_y = max(along_y, physics.fastest(physics.turned(state)));
-      if constexpr (requires { &Equations::tolerance; }) tolerance = min(tolerance, physics.tolerance(state));
-    }
-    bounds = seen;
-    speed = {along_x, along_y};
-    acceptable = sound & (seen.most[0] - seen.least[0] < tolerance);
-  }
-
-  HWY_INLINE V rate(const Grid& grid) const {
-    return max(speed[x_axis] * (1 / grid.spacing[x_axis]), speed[y_axis] * (1 / grid.spacing[y_axis]));
-  }
-
-  HWY_INLINE Summary summary() const {
-    Summary slots;
-    put(speed, slots.data());
-    bounds.write(slots.data());
-    return slots;
-  }
-
-  Bounds<Equations> bounds;
-  std::array<V, 2> speed;
-  typename V::Mask acceptable;  ///< As far as the cell alone can tell.
-};
-
-/// Whether any unknown is beyond its limit, in states that are laid out as for a Survey.
-template <class T>
-typename Lanes<T>::Mask disturbed(const DgMesh<T>& mesh, const T* states, int count, int stride) {
-  auto beyond = Lanes<T>::first(0);
-  for (int unknown = 0; unknown < mesh.counts.unknowns; ++unknown) {
-    const Lanes<T> limit = mesh.options.wake_above[unknown];
-    for (int k = 0; k < count; ++k) {
-      beyond = beyond | (abs(Lanes<T>::load(states + (k * mesh.counts.fields + unknown) * stride)) > limit);
-    }
-  }
-  return beyond;
-}
 
 /// The numbers inside an array of vectors.
 template <class T>

@@ -29,12 +29,18 @@ class Tensors {
 
   /// The derivative times `scale`. It is exactly zero for a constant, and `out` may be `in`.
   void differentiate(const V* in, V* out, int groups, int stride, T scale) const {
-    differentiate_(folded_.data(), in, out, groups, stride, scale);
+    unrolled_.differentiate(folded_.data(), in, out, groups, stride, scale);
   }
   void add_derivative(const V* in, V* out, int groups, int stride, T scale) const {
-    add_derivative_(folded_.data(), in, out, groups, stride, scale);
+    unrolled_.add_derivative(folded_.data(), in, out, groups, stride, scale);
   }
-  void project(const V* in, V* out, int groups, int stride) const;
+  void project(const V* in, V* out, int groups, int stride) const {
+    unrolled_.project(projection_.data(), in, out, groups, stride);
+  }
+  /// Takes the projection of one group into these extremes, without storing it.
+  void widen_by_projection(const V* in, int stride, V& least, V& most) const {
+    unrolled_.widen(projection_.data(), in, stride, least, most);
+  }
   void reconstruct(const V* in, V* out, int groups, int stride) const;
 
   /// Turns a record for each lane into vectors. It rounds the length up to whole vectors.
@@ -43,11 +49,16 @@ class Tensors {
   static void scatter(const V* in, const std::vector<int>& order, const Records& records, int used_lanes);
 
  private:
-  using Derivative = void (*)(const T*, const V*, V*, int, int, T);
+  struct Unrolled {
+    void (*differentiate)(const T*, const V*, V*, int, int, T);
+    void (*add_derivative)(const T*, const V*, V*, int, int, T);
+    void (*project)(const T*, const V*, V*, int, int);
+    void (*widen)(const T*, const V*, int, V&, V&);
+  };
 
   int nodes_, subcells_;
   std::vector<T> folded_, projection_, reconstruction_;
-  Derivative differentiate_, add_derivative_;
+  Unrolled unrolled_;
 };
 
 }  // namespace shoal::hyperbolic::HWY_NAMESPACE

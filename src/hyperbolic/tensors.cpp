@@ -63,23 +63,50 @@ void apply_folded(const T* folded, const Lanes<T>* in, Lanes<T>* out, int groups
   }
 }
 
-template <class T, bool add, int... degrees>
-auto derivative_for(int nodes, std::integer_sequence<int, degrees...> /*from_zero*/) {
-  return std::array{&apply_folded<T, degrees + 2, add>...}[nodes - 2];
+template <class T, int n>
+HWY_INLINE Lanes<T> dot(const T* row, const std::array<Lanes<T>, n>& column) {
+  Lanes<T> sum = row[0] * column[0];
+#pragma GCC unroll 8
+  for (int j = 1; j < n; ++j) sum = mul_add(row[j], column[j], sum);
+  return sum;
 }
 
-template <class T>
-void apply_matrix(const T* matrix, int rows, int columns, const Lanes<T>* in, Lanes<T>* out, int groups,
-                  int stride) {
-  for (int group = 0; group < groups; ++group, in += columns * stride) {
-    for (const T* row = matrix; row != matrix + rows * columns; row += columns) {
-      for (int k = 0; k < stride; ++k) {
-        Lanes<T> sum = 0;
-        for (int j = 0; j < columns; ++j) sum = mul_add(row[j], in[j * stride + k], sum);
-        *out++ = sum;
-      }
+template <class T, int n>
+HWY_INLINE std::array<Lanes<T>, n> column_at(const Lanes<T>* first, int stride) {
+  std::array<Lanes<T>, n> column;
+#pragma GCC unroll 8
+  for (int j = 0; j < n; ++j) column[j] = first[j * stride];
+  return column;
+}
+
+template <class T, int n>
+void project_nodes(const T* matrix, const Lanes<T>* in, Lanes<T>* out, int groups, int stride) {
+  constexpr int subcells = 2 * n - 1;
+  for (int group = 0; group < groups; ++group, in += n * stride, out += subcells * stride) {
+    for (int k = 0; k < stride; ++k) {
+      auto column = column_at<T, n>(in + k, stride);
+      for (int i = 0; i < subcells; ++i) out[i * stride + k] = dot<T, n>(matrix + i * n, column);
     }
   }
+}
+
+template <class T, int n>
+void widen_by_nodes(const T* matrix, const Lanes<T>* in, int stride, Lanes<T>& least, Lanes<T>& most) {
+  for (int k = 0; k < stride; ++k) {
+    auto column = column_at<T, n>(in + k, stride);
+    Lanes<T> lowest = dot<T, n>(matrix, column), highest = lowest;
+    for (int i = 1; i < 2 * n - 1; ++i) {
+      const Lanes<T> mean = dot<T, n>(matrix + i * n, column);
+      lowest = min(lowest, mean), highest = max(highest, mean);
+    }
+    least = min(least, lowest), most = max(most, highest);
+  }
+}
+
+template <class T, class Unrolled, int... k>
+Unrolled unrolled_for(int nodes, std::integer_sequence<int, k...> /*degrees_less_one*/) {
+  return std::array{Unrolled{&apply_folded<T, k + 2, false>, &apply_folded<T, k + 2, true>,
+                             &project_nodes<T, k + 2>, &widen_by_nodes<T, k + 2>}...}[nodes - 2];
 }
 
 }  // namespace
@@ -91,17 +118,20 @@ Tensors<T>::Tensors(const Basis& basis)
       folded_(folded_derivative<T>(basis)),
       projection_(basis.projection.begin(), basis.projection.end()),
       reconstruction_(basis.reconstruction.begin(), basis.reconstruction.end()),
-      differentiate_(derivative_for<T, false>(nodes_, std::make_integer_sequence<int, max_degree>())),
-      add_derivative_(derivative_for<T, true>(nodes_, std::make_integer_sequence<int, max_degree>())) {}
-
-template <class T>
-void Tensors<T>::project(const V* in, V* out, int groups, int stride) const {
-  apply_matrix(projection_.data(), subcells_, nodes_, in, out, groups, stride);
-}
+      unrolled_(unrolled_for<T, Unrolled>(nodes_, std::make_integer_sequence<int, max_degree>())) {}
 
 template <class T>
 void Tensors<T>::reconstruct(const V* in, V* out, int groups, int stride) const {
-  apply_matrix(reconstruction_.data(), nodes_, subcells_, in, out, groups, stride);
+  for (int group = 0; group < groups; ++group, in += subcells_ * stride) {
+    for (int node = 0; node < nodes_; ++node) {
+      const T* row = &reconstruction_[node * subcells_];
+      for (int k = 0; k < stride; ++k) {
+        V sum = 0;
+        for (int j = 0; j < subcells_; ++j) sum = mul_add(row[j], in[j * stride + k], sum);
+        *out++ = sum;
+      }
+    }
+  }
 }
 
 template <class T>

@@ -10,7 +10,8 @@ namespace shoal::tsunami {
 /// and {"gauge": name} asks for a GaugeSeries instead.
 class ForwardModel : public Model {
  public:
-  ForwardModel(Scenario scenario, int threads) : simulator_(std::move(scenario), threads) {}
+  ForwardModel(Scenario scenario, int threads, hyperbolic::Ranks& ranks = hyperbolic::single_rank())
+      : simulator_(std::move(scenario), threads, ranks) {}
 
   std::string name() const override { return "forward"; }
   Sizes input_sizes(const Json& config) const override;

@@ -14,7 +14,6 @@ namespace {
 using hyperbolic::Boundary;
 
 constexpr std::size_t max_cells_per_side = 16384;
-constexpr double max_cells = 1 << 26;
 constexpr std::size_t max_degree = 7;
 constexpr int usual_degree = 4;
 constexpr std::size_t max_gauges = 1000;
@@ -157,10 +156,10 @@ Level read_level(const Settings& table) {
   } else if (table.has("degree")) {
     table.fail("degree", R"(the scheme "fv" has no degree)");
   }
-  if (static_cast<double>(level.cells[0]) * level.cells[1] * level.subcells() * level.subcells() >
-      max_cells) {
-    table.fail("cells", fmt::format("a level may have at most {} {} in all", max_cells,
-                                    level.degree > 0 ? "subcells" : "cells"));
+  // The limit of ADER-DG is for each rank, so the simulator checks it.
+  if (level.scheme == Scheme::finite_volume &&
+      static_cast<double>(level.cells[0]) * level.cells[1] > max_cells) {
+    table.fail("cells", fmt::format("a level may have at most {} cells in all", max_cells));
   }
   if (table.has("precision") && table.choice("precision", {"float", "double"}) == "double") {
     level.precision = Precision::float64;

@@ -39,6 +39,9 @@ struct Gauge {
   double ignore_before = 0;                       ///< No earlier time can be the observed peak.
 };
 
+/// For a level, on each rank that shares it. A cell of ADER-DG counts as its subcells.
+inline constexpr double max_cells = 1 << 26;
+
 enum class Precision { float32, float64 };
 
 enum class Scheme { finite_volume, ader_dg };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
 
 #include "core/error.hpp"
@@ -127,12 +128,7 @@ Simulator::Simulator(Scenario scenario, int threads, Ranks& ranks)
       ranks_(ranks),
       bathymetry_(Relief::read(scenario_.bathymetry, scenario_.domain.frame, scenario_.domain.box)),
       beds_(scenario_.levels.size()) {
-  for (std::size_t level = 0; level < scenario_.levels.size(); ++level) {
-    const int rows = scenario_.levels[level].cells[1];
-    if (rows < ranks_of(level).size()) {
-      throw InputError("level {} has {} rows of cells, too few for {} ranks", level, rows, ranks.size());
-    }
-  }
+  for (std::size_t level = 0; level < scenario_.levels.size(); ++level) check_size(level);
   for (const Gauge& gauge : scenario_.gauges) check_gauge(gauge);
   check_duration();
   uplift_ = load_uplift(scenario_, threads);
@@ -146,6 +142,18 @@ std::array<Ticks, 2> Simulator::centres(std::size_t level) const {
 
 Ranks& Simulator::ranks_of(std::size_t level) const {
   return scenario_.levels[level].scheme == Scheme::ader_dg ? ranks_ : hyperbolic::single_rank();
+}
+
+void Simulator::check_size(std::size_t level) const {
+  const int ranks = ranks_of(level).size(), rows = scenario_.levels[level].cells[1];
+  if (rows < ranks)
+    throw InputError("level {} has {} rows of cells, too few for {} ranks", level, rows, ranks);
+  const auto [x, y] = centres(level);
+  if (static_cast<double>(x.count) * y.count > max_cells * ranks) {
+    throw InputError(
+        "level {} has {} x {} subcells, but a rank holds at most {}; lower cells, or start more MPI ranks",
+        level, x.count, y.count, max_cells);
+  }
 }
 
 void Simulator::check_gauge(const Gauge& gauge) const {
@@ -239,7 +247,14 @@ Outcome Simulator::run(std::size_t level, Point shift, Observer* observer) const
     throw InputError("the shift must be finite, not ({}, {})", shift.x, shift.y);
   }
   announce(ranks_of(level), {static_cast<double>(level), shift, observer != nullptr});
-  return solve(level, shift, observer != nullptr, observer);
+  try {
+    return solve(level, shift, observer != nullptr, observer);
+  } catch (const std::bad_alloc&) {
+    if (ranks_of(level).size() == 1) throw;
+    // The others are in the middle of the solve, and no later one could be trusted.
+    fmt::print(stderr, "rank 0 ran out of memory; start more ranks\n");
+    std::exit(EXIT_FAILURE);
+  }
 }
 
 void Simulator::follow() const {

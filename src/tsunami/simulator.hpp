@@ -44,6 +44,7 @@ class Simulator {
   };
 
   std::array<Ticks, 2> centres(std::size_t level) const;
+  void check_size(std::size_t level) const;
   void check_gauge(const Gauge& gauge) const;
   void check_duration() const;
   hyperbolic::Ranks& ranks_of(std::size_t level) const;

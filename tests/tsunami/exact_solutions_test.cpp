@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "tsunami/basin.hpp"
+#include "tsunami/dam_break.hpp"
 #include "tsunami/simulator.hpp"
 #include "tsunami/tohoku.hpp"
 
@@ -86,19 +87,6 @@ TEST(ShallowWater, SmoothWaveOverAHillConvergesAtSecondOrder) {
     RecordProperty("order_" + std::to_string(field), testing::PrintToString(order));
     EXPECT_GT(order, 1.9) << "field " << field;
   }
-}
-
-/// The depth at x / t after a dam between depths 1 and `ahead` bursts: Stoker's, or Ritter's if dry.
-double dam_break_depth(double ahead, double ray) {
-  const double c = std::sqrt(g);
-  const auto speed_behind_fan = [&](double h) { return 2 * (c - std::sqrt(g * h)); };
-  double middle = 0;
-  for (double step = 0.5; ahead > 0 && step > 1e-15; step /= 2) {
-    const double h = middle + step;
-    if ((h - ahead) * std::sqrt(g / 2 * (1 / h + 1 / ahead)) < speed_behind_fan(h)) middle = h;
-  }
-  if (ahead > 0 && ray > middle * speed_behind_fan(middle) / (middle - ahead)) return ahead;
-  return std::clamp(std::pow(std::max(2 * c - ray, 0.0), 2) / (9 * g), middle, 1.0);
 }
 
 double dam_break_error(double ahead, int cells, bool along_x) {
