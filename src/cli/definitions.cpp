@@ -2,38 +2,15 @@
 
 #include "api/printable.hpp"
 #include "cli/commands.hpp"
+#include "cli/definition_file.hpp"
 #include "cli/definition_kinds.hpp"
 #include "cli/display.hpp"
-#include "core/files.hpp"
 
 namespace shoal::cli {
 namespace {
 
 namespace fs = std::filesystem;
 using Times = Command::Times;
-
-constexpr std::size_t most_file_bytes = 16 << 20;
-
-Json::Object read_definition(const std::string& file) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string text = read_file(file == "-" ? "/dev/stdin" : file, most_file_bytes);
-  if (text.starts_with(byte_order_mark)) text.replace(0, byte_order_mark.size(), byte_order_mark.size(), ' ');
-  Json::Object definition;
-  std::string folder;
-  try {
-    const Json parsed = Json::parse_with_comments(text);
-    definition = parsed.object();
-    if (const Json* stated = parsed.find("source_dir"); stated && !stated->is_null())
-      folder = stated->string();
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", file, error.what());
-  }
-  if (!folder.empty() || text.find("SHOAL_SOURCE_DIR") != text.npos) {
-    const fs::path base = fs::is_regular_file(file) ? fs::absolute(file).parent_path() : fs::current_path();
-    field(definition, "source_dir") = fs::weakly_canonical(folder.empty() ? base : base / folder).string();
-  }
-  return definition;
-}
 
 /// Reads KEY:TYPE[=DEFAULT].
 Json::Object read_parameter(const std::string& text) {
@@ -70,8 +47,8 @@ Json::Array with_parameters(Json::Array definitions, const Json::Array& flags) {
 
 /// The file's fields, and on top of them the flags. Flags for parameters add to those of the file, or else to
 /// those of the `stored` record.
-Json::Object gather_fields(Call& call, const Json& file, const Json& stored) {
-  const Json from_file = file.is_null() ? Json::Object{} : read_definition(file.string());
+Json::Object gather_fields(Call& call, const DefinitionFile& file, const Json& stored) {
+  const Json from_file = file.fields();
   const auto so_far = [&](const char* key, const Json& none) {
     const Json* found = from_file.find(key) ? from_file.find(key) : stored.find(key);
     return found && !found->is_null() ? *found : none;
@@ -93,20 +70,27 @@ Json::Object gather_fields(Call& call, const Json& file, const Json& stored) {
   return fields;
 }
 
+Json send(Call& call, const std::string& route, const DefinitionFile& file) try {
+  return call.send(route);
+} catch (const InputError& error) {
+  throw InputError("{}", file.with_line(error.what()));
+}
+
 ExitStatus add(Call& call, const std::string& noun) {
   const std::string source = call.take("source").string();
   const bool is_file = source == "-" || source.ends_with(".json") || source.find('/') != source.npos ||
                        (call.request.empty() && fs::is_regular_file(source));
   if (!is_file && call.has("name")) throw InputError("the name is given twice; a file's name ends in .json");
   if (!is_file) field(call.request, "name") = source;
-  call.request = gather_fields(call, is_file ? Json(source) : Json(), {});
+  const DefinitionFile file = is_file ? DefinitionFile(source) : DefinitionFile();
+  call.request = gather_fields(call, file, {});
   call.options.may_create = noun != "analyzer";
   if (noun == "analyzer" && !call.has("simulator")) {
     const Json simulators = call.owner().call("list_simulators", {}).at("items");
     if (simulators.array().size() != 1) throw InputError("say whose analyzer it is, with --simulator");
     field(call.request, "simulator") = simulators.array().front().at("name");
   }
-  call.print(call.send("add_" + noun),
+  call.print(send(call, "add_" + noun, file),
              [&](const Json& record) { fmt::print("Added {} {}.\n", noun, cell(record, "name")); });
   return success;
 }
@@ -115,7 +99,8 @@ ExitStatus edit(Call& call, const std::string& noun) {
   Json::Object request{{"name", call.take("record")}};
   if (call.has("simulator")) request.emplace_back("simulator", call.take("simulator"));
   call.options.may_create = noun == "host" && request.front().second == Json("localhost");
-  const Json file = call.take("file");
+  const DefinitionFile file =
+      call.has("file") ? DefinitionFile(call.take("file").string()) : DefinitionFile();
   const Json reset = call.take("reset");
   Json::Object lookup = request;
   lookup.emplace_back("versions", false);
@@ -129,7 +114,7 @@ ExitStatus edit(Call& call, const std::string& noun) {
     throw InputError("nothing to change: give a file, or a flag of `shoal {} edit --help`", noun);
   request.emplace_back("changes", std::move(changes));
   call.request = std::move(request);
-  call.print(call.send("edit_" + noun),
+  call.print(send(call, "edit_" + noun, file),
              [&](const Json& record) { fmt::print("Changed {} {}.\n", noun, cell(record, "name")); });
   return success;
 }

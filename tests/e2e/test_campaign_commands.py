@@ -78,6 +78,15 @@ def test_a_definition_file_may_have_comments_a_byte_order_mark_and_crlf(workspac
     assert workspace.json("simulator", "add", "my sim")["name"] == "my_simulator"
 
 
+@pytest.mark.parametrize("old, new, told", [
+    ('"support_mpi"', '"suport_mpi"', 'sim.json:11: unknown key "suport_mpi"; the nearest known key'),
+    ('"default": 0.5', '"defualt": 0.5', "sim.json:8: "),
+    ("10,", "10", "sim.json:7: invalid JSON")])
+def test_a_fault_in_a_definition_file_comes_with_its_line(workspace, old, new, told):
+    (workspace.folder / "sim.json").write_text(workspace("simulator", "template").stdout.replace(old, new))
+    assert told in workspace("simulator", "add", "sim.json", status=2).stderr
+
+
 def test_a_host_that_cannot_work_fails_its_check(workspace):
     workspace("host", "add", "odd", "--ssh", "", "--work-base-dir", "/dev/null/work")
     assert "FAULT" in workspace("host", "check", "odd", status=1).stdout
