@@ -215,3 +215,24 @@ def test_a_login_that_needs_a_person_fails_at_once_and_works_through_their_conne
     laptop("wait")
     assert "through your shared connection" in findings(laptop, "there")["login"]
     assert (logins(testbed), (tmp_path / "prompts").read_text()) == (before + 1, "\n")
+
+
+@pytest.mark.parametrize("kind, command", [("slurm-plain", "sbatch"), ("gridengine", "qsub")])
+def test_a_job_whose_submission_seemed_to_fail_is_found_by_its_name(laptop, add_host, testbed, tmp_path, kind,
+                                                                    command):
+    add_host(kind)
+    wrapper = tmp_path / "bin" / command
+    wrapper.parent.mkdir()
+    wrapper.touch(0o755)
+    wrapper.write_text(f'#!/bin/bash\nPATH=${{PATH#*:}} {command} "$@" >>{tmp_path}/accepted\nexit 1\n')
+    testbed.add_to_profile(wrapper.parent)
+    try:
+        laptop.simulator(f"until [ -e {tmp_path}/go ]; do sleep 0.05; done")
+        laptop("sweep", "sim", "--host", "there", "--detach")
+        job = wait_for(lambda: laptop.runs()[0]["job_id"])
+        laptop.release()
+        laptop("wait")
+    finally:
+        wrapper.unlink()
+    [accepted] = (tmp_path / "accepted").read_text().split()
+    assert job == (f"{accepted}_1" if command == "sbatch" else accepted.removesuffix("-1:1"))
