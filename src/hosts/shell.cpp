@@ -21,23 +21,24 @@ namespace shoal::hosts {
 namespace {
 
 constexpr std::size_t kept_error_bytes = 4096;
-constexpr std::size_t most_feed_letters = 1 << 18;
+constexpr std::size_t most_feed_letters = 1 << 19;
 /// A shell that takes no input for so long is given up.
 constexpr timeval sending_patience{.tv_sec = 300, .tv_usec = 0};
 
 // A killed program cannot say farewell, so a process between it and the shell does, on seeing its input end.
 // A broken connection carries no farewell, and that is how the far side tells the two apart. Only
-// whole commands are passed on, each `feed` with its letters.
+// whole commands are passed on. A `feed` that may have been cut short is filled up with line breaks, which
+// mean nothing to base64 or to bash.
 constexpr const char* messenger = R"sh(exec "$@" < <(
   trap '' HUP INT QUIT TERM
   exec 2>/dev/null
   unset TMOUT
-  LC_ALL=C
   while IFS= read -r line; do
+    printf '%s\n' "$line" || exit
     letters=
-    if [[ $line == "feed "* ]]; then IFS= read -r -N "${line##* }" letters || break; fi
-    printf '%s\n%s' "$line" "$letters" || exit
+    [[ $line != "feed "* ]] || { letters=${line##* } && head -c "$letters"; } || exit
   done
+  [[ -z $letters ]] || yes '' | head -c "$letters"
   echo farewell
 ))sh";
 

@@ -8,7 +8,7 @@
 namespace shoal::hosts {
 namespace {
 
-constexpr std::size_t piece_bytes = 1 << 18;
+constexpr std::size_t piece_bytes = 3 << 17;  // One feed of a Shell.
 
 /// Short only at the end of the stream.
 std::string next_piece(const Descriptor& stream) {

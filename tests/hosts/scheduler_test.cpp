@@ -166,8 +166,7 @@ TEST(Queue, ASchedulerThatIsAwayOrConfusedEndsNoJob) {
     site.answer(command, "Please do not poll so often\n");
     EXPECT_THROW(site.queue.poll(jobs), Unreachable);
     site.answer(command, "", "cannot connect to server s (errno=111)\n");
-    EXPECT_THAT([&] { site.queue.poll(jobs); },
-                ThrowsMessage<Unreachable>(HasSubstr("cannot connect")));
+    EXPECT_THAT([&] { site.queue.poll(jobs); }, ThrowsMessage<Unreachable>(HasSubstr("cannot connect")));
   }
 }
 

@@ -60,6 +60,19 @@ TEST(Stream, WhatEitherEndThrowsComesOutOfTheCall) {
   EXPECT_EQ(host->output_of("echo next"), "next\n");
 }
 
+TEST(Stream, OneThatIsCutShortBringsNoStrayBytesAndSparesTheWill) {
+  const testing::TemporaryFolder folder;
+  const std::string cd = "cd " + word(folder.path().string()) + "; ";
+  const auto host = make_host("");
+  host->leave_will(cd + "until [[ -e done ]]; do sleep 0.01; done; tr -d a <got | wc -c");
+  auto endless = std::async(std::launch::async, [&] {
+    host->stream(cd + "sleep 0.1; : >begun; sleep 0.3; cat >got; : >done",
+                 {.input = [] { return std::string(3'000'000, 'a'); }}, 60s);
+  });
+  while (!exists(folder.path() / "begun")) std::this_thread::sleep_for(5ms);
+  EXPECT_EQ(host->close(60s).value().output, "0\n");
+}
+
 TEST(Transfer, AFolderGoesThereAndBack) {
   const testing::TemporaryFolder folder;
   const auto host = make_host("", Prompts::never);
