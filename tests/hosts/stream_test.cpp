@@ -71,6 +71,7 @@ TEST(Stream, OneThatIsCutShortBringsNoStrayBytesAndSparesTheWill) {
   });
   while (!exists(folder.path() / "begun")) std::this_thread::sleep_for(5ms);
   EXPECT_EQ(host->close(60s).value().output, "0\n");
+  endless.wait();
 }
 
 TEST(Transfer, AFolderGoesThereAndBack) {
