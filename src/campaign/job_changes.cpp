@@ -85,8 +85,10 @@ Json::Object reply_for(const Selection& selection, const std::vector<JobRef>& jo
 }
 
 std::string latest_version(const View& view, const Executable& executable) {
+  // Hosts report starts in whole seconds, so they often tie.
   auto& row = view.database().query(
-      "SELECT version, max(coalesce(started_at, included_at)) FROM jobs WHERE executable = ? AND status = ?",
+      "SELECT version FROM jobs WHERE executable = ? AND status = ? "
+      "ORDER BY coalesce(started_at, included_at) DESC, included_at DESC, id DESC LIMIT 1",
       {executable.key, number(Status::finished)});
   return row.step() ? std::string(row.text(0)) : "";
 }
