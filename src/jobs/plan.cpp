@@ -52,7 +52,9 @@ Ration ration(const Load& load, const Machine& machine) {
   if (!each && machine.horizon > suspicious_seconds) ahead = std::max(ahead, most_in_batch);
   if (demand.hosts > 1) {
     const std::size_t share = each ? (demand.waiting + load.unstarted) / (2 * demand.hosts) : 0;
-    const bool matters = !each || load.unstarted > width * fitting(2, *each);
+    // The record is that of all hosts, and this one may be slower.
+    const double oldest = load.running_for.empty() ? 0 : std::ranges::max(load.running_for);
+    const bool matters = !each || load.unstarted > width * fitting(2, std::max(*each, oldest));
     if (matters && load.unstarted > 2 * share + width) return {.give_back = load.unstarted - share};
     ahead = std::min(ahead, share);
   }

@@ -90,7 +90,6 @@ class MemoryLedger final : public Ledger {
     return open;
   }
 
-
   void report(std::span<const Report> reports) override {
     const auto lock = begin_change();
     for (const Report& report : reports) {

@@ -131,6 +131,11 @@ TEST(Feeding, AHostOfAGroupLeavesWorkForTheOthers) {
   load.demand.waiting = 0;
   load.held = 22, load.unstarted = 20;
   EXPECT_EQ(rations({&load, 1}, machine)[0].give_back, 15);
+
+  load.demand.usual_seconds = 0.01;
+  EXPECT_EQ(rations({&load, 1}, machine)[0].give_back, 0);
+  load.running_for = {5, 1};
+  EXPECT_EQ(rations({&load, 1}, machine)[0].give_back, 15);
 }
 
 TEST(Journal, ALineCountsOnlyOnceItIsWhole) {
