@@ -45,9 +45,9 @@ class Workspace:
         database = sqlite3.connect(self.folder / "workspace.sqlite")
         database.create_function("cells", 0, lambda: b"".join(struct.pack("<Bd", h, draw()) for h in heads))
         with database:
-            database.execute("""UPDATE jobs SET status = 3, result = cells(), version = 'v1.4', hostname = 'node17',
-                exit_code = 0, real_time = 1.5, cpu_time = 1.4, submitted_at = created_at, started_at = created_at,
-                finished_at = created_at, included_at = created_at""")
+            database.execute("""UPDATE jobs SET status = 3, result = cells(), version = 'v1.4', exit_code = 0,
+                hostname = 'node17', real_time = 1.5, cpu_time = 1.4, submitted_at = created_at,
+                started_at = created_at, finished_at = created_at, included_at = created_at""")
             database.execute("UPDATE tallies SET status = 3")
             database.executemany("INSERT INTO result_columns SELECT executable, ?, ?, ?, 1 FROM orders",
                                  [(column, json.dumps([name]), name) for column, name in enumerate(RESULTS)])

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "campaign/copies.hpp"
 #include "campaign/job_row.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/result_tree.hpp"
@@ -80,19 +81,6 @@ Copied copy_results(store::Database& database, const fs::path& from, const fs::p
   return copied;
 }
 
-/// The copy must never take over, or clean up, the jobs that the original has out.
-void cancel_pending(store::Database& database) {
-  database.execute(R"sql(
-BEGIN;
-UPDATE jobs SET status = 5, error = 'it had not ended when the backup was made', launch = NULL WHERE status < 3;
-UPDATE jobs SET launch = NULL WHERE id IN (SELECT job FROM outings);
-DELETE FROM tallies;
-INSERT INTO tallies SELECT order_key, status, count(*) FROM jobs GROUP BY 1, 2;
-DELETE FROM outings; DELETE FROM batches; DELETE FROM trash;
-UPDATE workspace SET id = lower(hex(randomblob(12)));
-COMMIT)sql");
-}
-
 /// The database gets its name only when all that it lists is on the disk.
 void publish(const fs::path& folder, const char* name) {
   const Descriptor opened(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -142,7 +130,7 @@ Json back_up(Workspace& workspace, const Json& request) {
   Copied copied;
   {
     store::Database draft(folder / draft_name, migrations());
-    cancel_pending(draft);
+    part_from_original(draft);
     copied = copy_results(draft, workspace.results(), folder / Workspace::results_name);
   }
   publish(folder, Workspace::backup_name);

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,8 +31,8 @@ struct Cell {
  private:
   template <class Number>
   Number read() const {
-    Number number;
-    std::memcpy(&number, bytes.data(), sizeof number);
+    Number number{};
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
     return number;
   }
 };

@@ -136,14 +136,21 @@ Json redo_jobs(Workspace& workspace, const Json& request) {
   Selection selection = Selection::only_in(change, fields);
   selection.keep_only({Status::finished, Status::failed, Status::cancelled});
   selection.leave_out_superseded();
+  std::string current;
   if (fields.flag("outdated")) {
+    current = latest_version(change, selection.executable());
     selection.keep_only({Status::finished, Status::failed});
-    selection.leave_out_version(latest_version(change, selection.executable()));
+    selection.leave_out_version(current);
   }
   const std::vector<JobRef> jobs = selection.refs();
   Amender amend(change, fields);
   for (const JobRef& job : jobs) amend(job);  // Whatever is wrong comes before the question.
-  ask_before_erasing(change, fields, jobs);
+  try {
+    ask_before_erasing(change, fields, jobs);
+  } catch (const NeedsConfirmation& question) {
+    if (current.empty()) throw;
+    throw NeedsConfirmation("{}, and keeps those of the version \"{:.100}\"", question.what(), current);
+  }
   for (const JobRef& job : jobs)
     replace(change, job, amend(job), Change::Files::erase, fields.flag("keep_seeds"));
   Json reply = reply_for(selection, jobs, "redone");

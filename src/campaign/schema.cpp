@@ -6,8 +6,8 @@ namespace shoal::campaign {
 namespace {
 
 constexpr std::array<const char*, 1> formats{R"sql(
-CREATE TABLE workspace (id TEXT NOT NULL, last_id TEXT NOT NULL, last_key INTEGER NOT NULL);
-INSERT INTO workspace VALUES (lower(hex(randomblob(12))), '', 0);
+CREATE TABLE workspace (id TEXT NOT NULL, last_id TEXT NOT NULL, last_key INTEGER NOT NULL, location TEXT NOT NULL);
+INSERT INTO workspace VALUES (lower(hex(randomblob(12))), '', 0, '');
 
 CREATE TABLE definitions (
   key INTEGER PRIMARY KEY, id TEXT NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL, folder TEXT NOT NULL,

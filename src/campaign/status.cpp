@@ -28,6 +28,7 @@ Json troubles(const View& view) {
 std::vector<const Executable*> chosen_simulators(const Catalog& catalog, const Fields& request) {
   if (request.has("simulator")) return {&catalog.simulator(request.required("simulator"))};
   std::vector<const Executable*> all;
+  all.reserve(catalog.simulators.size());
   for (const Executable& simulator : catalog.simulators) all.push_back(&simulator);
   return all;
 }

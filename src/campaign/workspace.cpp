@@ -1,6 +1,7 @@
 #include "campaign/workspace.hpp"
 
 #include "campaign/change.hpp"
+#include "campaign/copies.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/result_tree.hpp"
 #include "core/terminal.hpp"
@@ -33,6 +34,7 @@ Workspace::Workspace(const std::filesystem::path& folder, Crew::RunnerMaker make
       writer_(folder_ / database_name, migrations()),
       catalog_(std::make_shared<Catalog>(Catalog::load(writer_))),
       crew_(*this, std::move(make_runner)) {
+  note_location(writer_, folder_ / database_name);
   if (writer_.integer("SELECT last_key FROM workspace") == 0) {
     Change change(*this);
     Host localhost = read_host(Json::Object{{"name", "localhost"}});

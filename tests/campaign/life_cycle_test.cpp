@@ -186,6 +186,21 @@ TEST(Watches, AndTalliesAgreeWithTheRowsWhateverHappens) {
   }));
 }
 
+TEST(Workspaces, KeepTheirJobsWhenMovedButNotWhenCopied) {
+  Lab lab;
+  lab.complete(R"({"runs": 3})", {"1"});
+  lab.claim(1);
+  lab.reopen("other");
+  fs::rename(lab.folder() / "data", lab.folder() / "moved");
+  lab.reopen("moved");
+  EXPECT_EQ(lab.column("status"), R"(["finished", "submitted", "created"])"_json);
+  lab.reopen("other");
+  fs::copy(lab.folder() / "moved", lab.folder() / "copied", fs::copy_options::recursive);
+  lab.reopen("copied");
+  EXPECT_EQ(lab.column("status"), R"(["finished", "cancelled", "cancelled"])"_json);
+  EXPECT_THAT(lab.ledger().open_batches(), IsEmpty());
+}
+
 TEST(Backup, RestoresWhatHadEndedAndTakesOverNoJob) {
   Lab lab;
   add_analyzer(lab, "each", "on_run", "no");
