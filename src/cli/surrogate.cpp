@@ -9,6 +9,7 @@
 #include "cli/access_flags.hpp"
 #include "cli/commands.hpp"
 #include "cli/numbers.hpp"
+#include "core/csv.hpp"
 #include "core/interrupt.hpp"
 #include "core/table_columns.hpp"
 #include "core/terminal.hpp"
@@ -132,19 +133,15 @@ Vectors points_to_predict(const UseArguments& given, const std::vector<std::stri
   return numbers_in(table, columns_named(table, names));
 }
 
-/// Plain names need no quotes, and no spreadsheet takes them for formulas.
 std::vector<std::string> header(const UseArguments& given, const TrainingData& data) {
-  std::vector<std::string> outputs;
-  for (const std::string& name : data.output_names) {
-    const std::string plain = Table::plain_name(name);
-    outputs.push_back(plain.empty() ? fmt::format("output_{}", outputs.size()) : plain);
-  }
+  const std::vector<std::string>& outputs = data.output_names;
   std::vector<std::string> columns = outputs;
   for (std::size_t k = 0; given.sd && k < outputs.size(); ++k) columns.push_back(outputs[k] + "_sd");
   for (std::size_t axis = 0; given.gradient && axis < data.input_names.size(); ++axis) {
     for (const std::string& output : outputs)
-      columns.push_back(fmt::format("d_{}_d_{}", output, Table::plain_name(data.input_names[axis])));
+      columns.push_back(fmt::format("d_{}_d_{}", output, data.input_names[axis]));
   }
+  std::ranges::transform(columns, columns.begin(), csv_cell);
   return columns;
 }
 

@@ -20,7 +20,7 @@ def decay(rate, depth):
 def table(tmp_path):
     """Runs as a campaign lists them, with a column of text and a failed run."""
     draw = random.Random(0)
-    lines = ["status,Rate (1/s),depth,=level,flux", "failed,0.5,0.5,,"]
+    lines = ["status,Rate (1/s),depth,level,flux", "failed,0.5,0.5,,"]
     for _ in range(120):
         rate, depth = 10**draw.uniform(-4, 0), draw.random()
         lines.append(",".join(map(str, ["finished", rate, depth, *decay(rate, depth)])))
@@ -43,12 +43,12 @@ def test_a_table_gives_predictions_with_errors_and_gradients(shoal, table, kerne
     (found,) = rows(shoal("surrogate", "predict", "fit.json", 0.002, 0.7, "--sd", "--gradient"))
     assert (found["level"], found["flux"]) == pytest.approx(decay(0.002, 0.7), rel=2e-3)
     assert abs(found["level"] - decay(0.002, 0.7)[0]) < 4 * found["level_sd"] < 0.1
-    assert found["d_level_d_rate_1_s"] == pytest.approx(500, rel=0.02)
+    assert found["d_level_d_Rate (1/s)"] == pytest.approx(500, rel=0.02)
     assert found["d_flux_d_depth"] == pytest.approx(-25 * found["flux"], rel=0.02)
 
 
 def test_a_table_of_points_is_read_by_name_and_extrapolation_is_called_out(shoal, table, tmp_path):
-    shoal("surrogate", "fit", *table, "--output", "=level")
+    shoal("surrogate", "fit", *table, "--output", "level")
     (tmp_path / "points.csv").write_text("depth;rate 1/s\n0,25;0,01\n3;0,01\n")
     done = shoal("surrogate", "predict", "fit.json", "--points", "points.csv", "--sd")
     near, far = rows(done)
@@ -80,7 +80,7 @@ def test_a_model_is_solved_once_and_its_surrogate_serves_in_its_place(shoal, stu
     assert "was trained with the config" in refusal.value.read().decode()
 
 
-FORMAT_ONE = {"shoal_surrogate": 1, "input_names": ["x"], "output_names": ["y"], "input_sizes": [1],
+FORMAT_ONE = {"shoal_surrogate": 1, "input_names": ["x"], "output_names": ["=y"], "input_sizes": [1],
               "output_sizes": [1], "config": {}, "logarithmic_inputs": [], "points": [[0], [1]],
               "values": [[4], [6]],
               "kernels": [{"family": "rbf", "length_scales": [1], "nugget": 0.1,
@@ -92,8 +92,8 @@ def test_a_file_of_format_one_predicts_as_the_formulas_say(shoal, tmp_path):
     (found,) = rows(shoal("surrogate", "predict", "fit.json", 0, "--sd"))
     r = math.exp(-0.5)
     explained = (1.1 * (1 + r * r) - 2 * r * r) / (1.21 - r * r)
-    assert found["y"] == pytest.approx(5 - (1 - r) / (1.1 - r))
-    assert found["y_sd"]**2 == pytest.approx((1.1 - explained) / (1.1 - r))
+    assert found["'=y"] == pytest.approx(5 - (1 - r) / (1.1 - r))
+    assert found["'=y_sd"]**2 == pytest.approx((1.1 - explained) / (1.1 - r))
 
 
 @pytest.mark.parametrize("change, message", [

@@ -20,7 +20,7 @@ export function RankPlot({ name, chains }: { name: string; chains: readonly (rea
       description={`Ranks of each chain's draws of ${name}`}
       x={{ domain: [0, 100] }}
       y={{ domain: [-0.5, rows.length - 0.5], ticks: integerTicks, downwards: true }}
-      height={Math.max(110, 20 * rows.length)}
+      height={Math.max(150, 20 * rows.length)}
     >
       {(area) =>
         rows.map((counts, chain) => {

@@ -80,8 +80,8 @@ export function Levels({ summary, shown }: { summary: Summary; shown: readonly P
         </tbody>
       </Table>
       <p class="caption">
-        Solves include warm-up and the training of surrogates; acceptance, mean and sd are those after warm-up. The
-        proposal was {summary.proposal}.
+        Solves include warm-up and the training of surrogates; acceptance, mean and sd are those after warm-up.
+        {summary.proposal !== "auto" && ` The proposal was ${summary.proposal}.`}
         {unused > 0 && ` Of the solves, ${formatCount(unused)} were made ahead and not needed.`}
         {gradients > 0 && ` There were also ${counted(gradients, "gradient")}.`}
         {levels.length > 1 && ` Only the last level defines the posterior. ${CORRECTIONS[summary.correction]}`}

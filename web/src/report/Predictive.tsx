@@ -41,7 +41,7 @@ function Replicates({ output, values }: { output: OutputFit; values: readonly nu
       {(area) => (
         <g style={{ color: colour }}>
           <path class="bars" d={stepsPath(area, bins, fullHeightPerCount(bins))} />
-          <path class="record" d={`M${area.x(output.observed)} 0V${area.height}`} />
+          <path class="datum" d={`M${area.x(output.observed)} 0V${area.height}`} />
         </g>
       )}
     </Plot>
@@ -109,7 +109,7 @@ export function Predictive({ check, outputs, pValue }: PredictiveProps) {
                 </Panel>
               ))}
             </div>
-            <Legend entries={[REPLICATES_ENTRY, { label: "Observed", mark: "record", shape: "line" }]} />
+            <Legend entries={[REPLICATES_ENTRY, { label: "Observed", mark: "datum", shape: "line" }]} />
           </div>
         ) : (
           <Shares shares={check.shares_below} />

@@ -33,9 +33,9 @@ function Curves({ series, of, y }: { series: Series; of: "prior" | "posterior"; 
             />
           ))}
           {record.length < SHORTEST_LINE ? (
-            <path class="record dots" d={dotsPath(area, record)} />
+            <path class="datum dots" d={dotsPath(area, record)} />
           ) : (
-            <path class="record" d={linePath(area, record)} />
+            <path class="datum" d={linePath(area, record)} />
           )}
         </g>
       )}
@@ -53,7 +53,7 @@ export function SeriesDraws({ series }: { series: Series }) {
   ];
   if (record.length > 0) {
     const dotted = record.length < SHORTEST_LINE;
-    entries.push({ label: "Observed", mark: dotted ? "record dots" : "record", shape: dotted ? "dot" : "line" });
+    entries.push({ label: "Observed", mark: dotted ? "datum dots" : "datum", shape: dotted ? "dot" : "line" });
   }
   return (
     <Section title={series.title}>

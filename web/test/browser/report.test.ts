@@ -178,7 +178,7 @@ describe("report.html", () => {
   it("a series shows prior and posterior draws under its record", () =>
     withReport(study(), async (page) => {
       assert.equal(await section(page, "A wave").locator(".plot path.curve").count(), 100);
-      assert.equal(await section(page, "A wave").locator(".plot path.record").count(), 2);
+      assert.equal(await section(page, "A wave").locator(".plot path.datum").count(), 2);
     }));
 
   it("the reader picks the pair, and the proposals follow", () =>
