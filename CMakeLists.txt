@@ -27,6 +27,11 @@ find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 
+# Otherwise Eigen cuts its sums to suit this CPU's caches, and a study could not be replayed on another.
+# The linker keeps one copy of that code, so every folder that uses Eigen needs this.
+find_package(Eigen3 REQUIRED NO_MODULE)
+target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_NO_CPUID)
+
 include(cmake/folders.cmake)
 include(cmake/embed.cmake)
 

@@ -7,7 +7,7 @@ declare -A debian_packages=(
     libsqlite3-dev libmd-dev libnetcdf-dev libtomlplusplus-dev libcli11-dev libfmt-dev
     libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev ca-certificates nodejs npm"
   [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client procps"
-  [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 libjemalloc2 chromium
+  [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 libjemalloc2 chromium qemu-user
     libopenmpi-dev openmpi-bin"
   [bench]="haproxy wrk"
   [lint]="git clang-format-19 clang-tidy-19 libomp-19-dev libopenmpi-dev shellcheck flake8 mypy"

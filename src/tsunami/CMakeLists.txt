@@ -1,4 +1,3 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
 pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
 
 shoal_folder(shoal_hyperbolic PkgConfig::netcdf)

@@ -1,4 +1,5 @@
 """A study that is stopped, extended, moved or changed."""
+import platform
 import shutil
 import signal
 import subprocess
@@ -38,7 +39,8 @@ def test_a_stopped_study_leaves_no_process_and_loses_only_the_solves_under_way(s
         assert stop == signal.SIGKILL or "interrupted" in errors
         wait_for(lambda: not any(is_running(pid) for pid, *_ in study.solves()))
     study.infer(text, status=3)
-    assert len(study.repeats()) <= 3 * 2
+    # At each stop, each server has a solve under way, and its last answer may be in transit.
+    assert len(study.repeats()) <= 3 * 2 * 2
     study.infer(text, out="unbroken", status=3)
     assert study.draws() == study.draws("unbroken")
 
@@ -62,6 +64,16 @@ def test_a_study_resumes_in_another_place_on_a_cpu_for_which_glibc_rounds_otherw
     study.problem = study.folder / "problem.toml"
     monkeypatch.setenv("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX,-AVX512F")
     study.infer(text, status=3)
+    assert (len(study.solves()), study.draws()) == before
+
+
+@pytest.mark.system
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it emulates an older x86 CPU")
+def test_a_study_resumes_on_a_cpu_without_avx_and_with_other_caches(study):
+    study.infer(RIDGE + SHORT, status=3)
+    before = len(study.solves()), study.draws()
+    command = ["qemu-x86_64", "-cpu", "Nehalem", PROGRAM, "infer", study.problem, "--out", study.root / "out"]
+    assert subprocess.run(command, capture_output=True, timeout=120).returncode == 3
     assert (len(study.solves()), study.draws()) == before
 
 
