@@ -359,8 +359,9 @@ class HostRunner final : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> make_runner(hosts::HostSpec host, Ledger& ledger, std::filesystem::path scratch) {
-  return std::make_unique<HostRunner>(std::move(host), ledger, std::move(scratch));
+std::unique_ptr<Runner> make_runner(hosts::HostSpec host, Ledger& ledger,
+                                    const std::filesystem::path& scratch) {
+  return std::make_unique<HostRunner>(std::move(host), ledger, scratch);
 }
 
 }  // namespace shoal::jobs

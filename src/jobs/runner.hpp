@@ -22,7 +22,8 @@ class Runner {
 };
 
 /// `scratch` is a folder of the workspace that is this host's alone, and lasts. It may not exist yet.
-std::unique_ptr<Runner> make_runner(hosts::HostSpec host, Ledger& ledger, std::filesystem::path scratch);
+std::unique_ptr<Runner> make_runner(hosts::HostSpec host, Ledger& ledger,
+                                    const std::filesystem::path& scratch);
 
 /// The command as bash gets it.
 std::string command_line(const Program& program, const std::vector<std::string>& arguments);

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from campaigns import Workspace
 
 RESULT = """printf '{"id": "%s"}' $OACIS_JOB_ID > _output.json"""
+THIRD_HANGS = "[ $(wc -l < $tally) != 3 ] || sleep 60"
 
 
 class Tally:
@@ -14,7 +15,7 @@ class Tally:
         self.workspace = workspace
         self.file = (folder or workspace.folder) / "tally"
         self.file.touch()
-        workspace.simulator(f"echo $OACIS_JOB_ID >> {self.file}; {work}; {RESULT}", **fields)
+        workspace.simulator(f"tally={self.file}; echo $OACIS_JOB_ID >> $tally; {work}; {RESULT}", **fields)
 
     def begun(self):
         return Counter(self.file.read_text().split())

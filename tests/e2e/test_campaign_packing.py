@@ -11,7 +11,7 @@ import pytest
 
 from balancing import wait_for
 from conftest import PROGRAM
-from tally import Tally, kill_at_random, workspace_on
+from tally import THIRD_HANGS, Tally, kill_at_random, workspace_on
 
 pytestmark = pytest.mark.system
 
@@ -75,7 +75,7 @@ def test_a_pack_begins_no_run_that_would_meet_its_wall_time(laptop):
 
 
 def test_an_allocation_that_is_ended_costs_only_the_run_in_progress(laptop, testbed):
-    tally = Tally(laptop, f"[ $(wc -l < {laptop.folder}/tally) != 3 ] || sleep 60")
+    tally = Tally(laptop, THIRD_HANGS)
     sweep(laptop, 6, "--pack", 6)
     wait_for(lambda: len(tally.begun()) == 3)
     interrupted = list(tally.begun())[2]

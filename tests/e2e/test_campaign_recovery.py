@@ -1,15 +1,19 @@
 """Campaigns on this machine that meet a killed owner, a full disk or a hostile archive."""
 import io
+import os
 import shutil
+import signal
 import tarfile
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from balancing import wait_for
 from conftest import PROGRAM
 from namespaces import Network
-from tally import Tally, kill_at_random, workspace_on
+from tally import THIRD_HANGS, Tally, kill_at_random, workspace_on
 
 
 @pytest.mark.parametrize("kills", [8, pytest.param(100, marks=pytest.mark.long)])
@@ -29,6 +33,28 @@ def test_runs_go_on_while_no_process_owns_the_workspace(workspace):
     wait_for(lambda: len(list(workspace.path.rglob("_status.json"))) == 4)
     assert not workspace.owner()
     tally.check(4)
+
+
+def processes_marked(mark):
+    found = []
+    for environment in Path("/proc").glob("[0-9]*/environ"):
+        with suppress(OSError):
+            if f"MARK={mark}".encode() in environment.read_bytes().split(b"\0"):
+                found.append(int(environment.parent.name))
+    return found
+
+
+def test_only_the_run_in_progress_is_repeated_when_all_processes_die_at_once(workspace):
+    workspace.environment["MARK"] = str(workspace.path)  # The owner, its workers and their runs inherit it.
+    tally = Tally(workspace, THIRD_HANGS)
+    workspace("sweep", "sim", "x=1:8:1", "--jobs", 1, "--detach")
+    wait_for(lambda: len(tally.begun()) == 3)
+    for ending in (signal.SIGSTOP, signal.SIGSTOP, signal.SIGKILL):
+        for process in processes_marked(workspace.path):
+            with suppress(ProcessLookupError):
+                os.kill(process, ending)
+    wait_for(lambda: not workspace.owner())
+    tally.check(8, repeated=[list(tally.begun())[2]])
 
 
 def test_an_archive_from_a_host_writes_nothing_outside_its_folder(workspace):
