@@ -10,7 +10,7 @@ declare -A debian_packages=(
   [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 libjemalloc2 chromium qemu-user
     libopenmpi-dev openmpi-bin"
   [bench]="haproxy wrk"
-  [lint]="git clang-format-19 clang-tidy-19 libomp-19-dev libopenmpi-dev shellcheck flake8 mypy"
+  [lint]="git clang-format-19 clang-tidy-22 libomp-22-dev libopenmpi-dev shellcheck flake8 mypy"
 )
 
 # The tests run their own copies of these, so installing them must not start them, now or at the next boot.

@@ -21,11 +21,11 @@ Records all_of(const Lists&... lists) {
 }
 
 const Record& named(const Records& records, std::string_view what, std::string_view name) {
-  Keys names;
   for (const Record* record : records) {
     if (record->name == name || std::string_view(record->id) == name) return *record;
-    names.emplace_back(record->name);
   }
+  Keys names;
+  for (const Record* record : records) names.emplace_back(record->name);
   throw NotFound("{}", unknown_name(what, name, names));
 }
 
@@ -111,7 +111,7 @@ const Executable& Catalog::executable(Key key) const {
 }
 
 const Executable& Catalog::simulator_of(const Executable& executable) const {
-  return executable.is_analyzer() ? simulator(executable.simulator) : executable;
+  return executable.is_analyzer() ? simulator(executable.simulator) : this->executable(executable.key);
 }
 
 std::vector<const Executable*> Catalog::analyzers_of(const Executable& simulator) const {
