@@ -42,7 +42,7 @@ void a_million_and_a_half_surrogate_steps(benchmark::State& state) {
   problem.levels[0] = {.source = Surrogate{.of = 1, .points = 512}};
   for ([[maybe_unused]] auto round : state) {
     state.counters["level_0_evaluations"] =
-        static_cast<double>(run(problem, {.draws = 1875}).levels[0].tally.evaluations);
+        static_cast<double>(run(problem, {.draws = 940}).levels[0].tally.evaluations);
   }
 }
 BENCHMARK(a_million_and_a_half_surrogate_steps)->Iterations(1)->Unit(benchmark::kSecond);

@@ -38,7 +38,9 @@ class Surveyor {
   bool is_blind(const State& state, std::size_t stage) const {
     const double coarse = depth(state, stage);
     const double fine = depth(state, target_.top());
-    return coarse - fine > shallowest_hole && fine < coarse / 2;
+    // Farther out, a correction's errors are larger, and less is at stake.
+    const double leeway = target_.envelope.distance_squared(state.u) / static_cast<double>(state.u.size());
+    return coarse - fine > shallowest_hole + leeway && fine < coarse / 2;
   }
 
  private:

@@ -26,7 +26,8 @@ void rescue_stragglers(Ensemble& ensemble, const std::vector<State>& before) {
   const State& best = *std::ranges::max_element(states, {}, height);
   const double hopeless = height(best) - 50 - 2 * static_cast<double>(best.u.size());
   for (std::size_t chain = 0; chain < states.size(); ++chain) {
-    if (height(states[chain]) < hopeless && states[chain].u == before[chain].u) ensemble.restart_at(chain, best);
+    if (height(states[chain]) < hopeless && states[chain].u == before[chain].u)
+      ensemble.restart_at(chain, best);
   }
 }
 

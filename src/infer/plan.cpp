@@ -78,7 +78,8 @@ Plan::Plan(const Problem& problem, const SamplerOptions& options)
   patience = (multilevel && cheap ? 250 : 2000) * std::max<std::size_t>(dimensions, 2);
   if (!multilevel) tuning_steps = options.warmup.value_or(tuning_steps);
   for (const Level& level : problem.levels) {
-    const std::size_t on_level_0 = kernel == Kernel::nuts ? (cheap ? 10 : 2) : (cheap ? 100 : 10) * slow;
+    const std::size_t on_level_0 =
+        kernel == Kernel::nuts ? (cheap ? 10 : 2) : (cheap ? 100 * (slow + 2) : 10 * slow);
     subchains.push_back(level.subchain.value_or(subchains.empty() ? on_level_0 : 5));
   }
 

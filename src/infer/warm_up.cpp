@@ -115,18 +115,12 @@ class Approach {
     for (State& state : states_) target_.reweigh(state);
   }
 
-  /// Runs the chains for a while, and returns the later half of their finest states.
+  /// Runs the chains for a while, and returns the later half of their finest states. Returns none if
+  /// max_solves is too low: the draws then take the pilot's path, so a longer study reuses their solves.
   std::vector<State> pilot(const char* purpose) {
     const std::size_t steps = shop_.plan.pilot_steps;
-    if (const std::size_t needed = shop_.solves.progress().levels.back().used() +
-                                   states_.size() * (steps + shop_.plan.warmup_steps + 4);
-        needed > shop_.plan.max_solves) {
-      throw Error(
-          "max_solves = {} leaves no room for draws, since warm-up needs more solves for {}. Raise it by {} "
-          "or "
-          "more; no finished solve is repeated",
-          shop_.plan.max_solves, purpose, pilot_rounds * steps * states_.size());
-    }
+    const std::size_t spent = shop_.solves.progress().levels.back().used();
+    if (spent + states_.size() * (steps + shop_.plan.warmup_steps + 4) > shop_.plan.max_solves) return {};
     shop_.solves.begin_phase(purpose, states_.size() * steps);
     const std::unique_ptr<Ensemble> chains = ensemble();
     chains->run(steps / 2, {}, steps - steps / 2);
@@ -158,7 +152,9 @@ class Approach {
       }
     }
     for (std::size_t round = 0; round < pilot_rounds && !extras.empty(); ++round) {
-      const Vectors columns = transposed(points_of(pilot("tuning the finer levels' parameters")));
+      const std::vector<State> visited = pilot("tuning the finer levels' parameters");
+      if (visited.empty()) return;
+      const Vectors columns = transposed(points_of(visited));
       for (Stage& stage : target_.stages) stage.guides.clear();
       for (std::size_t i = 0; i < widths.size(); ++i)
         widths[i] = std::max(moments(columns[i]).sd, widths[i] / 4);
@@ -194,6 +190,7 @@ class Approach {
     for (std::size_t round = 0; round < pilot_rounds; ++round) {
       settle();
       const std::vector<State> visited = pilot("exploring where a coarser level is blind");
+      if (visited.empty()) return;
       Vector log_densities(visited.size());
       std::ranges::transform(visited, log_densities.begin(),
                              [&](const State& state) { return state.log_densities.back() - excess; });

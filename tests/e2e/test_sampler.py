@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from test_infer import PARAMETERS, RIDGE, SERVE, Study, expect_posterior
+from studying import PARAMETERS, RIDGE, SERVE
+from test_infer import expect_posterior
 
 TRUTH = {"x": (1.283, 19.767), "y": (6.353, 50.475)}
 WITH_GRADIENTS = PARAMETERS + f"""
@@ -19,12 +20,11 @@ serve = "{SERVE.replace("ridge_server", "gradient_server")}"
 
 
 @pytest.fixture
-def study(shoal, tmp_path):
-    made = Study(shoal, tmp_path)
-    shutil.copy(Path(__file__).with_name("gradient_server.py"), made.folder)
-    (made.folder / "buoys.csv").write_text("buoy,time,height,time variance,height variance\n"
-                                           "near,30.7,1.92,0.25,0.015\nfar,91.2,0.64,0.25,0.015\n")
-    return made
+def study(study):
+    shutil.copy(Path(__file__).with_name("gradient_server.py"), study.folder)
+    (study.folder / "buoys.csv").write_text("buoy,time,height,time variance,height variance\n"
+                                            "near,30.7,1.92,0.25,0.015\nfar,91.2,0.64,0.25,0.015\n")
+    return study
 
 
 def test_mala_adds_up_the_gradients_of_every_input_and_output(study):

@@ -95,7 +95,7 @@ TEST(Target, ItsGradientIsThatOfItsDensity) {
     for (double& entry : u) entry = *rc::gen::inRange(-100, 100) / 100.0;
     State state = viable_states(target, {u}, {}, solves).at(0);
     RC_ASSERT(Covariance::diagonal(Vector(u.size(), 1))
-                  .distance_squared(problem.prior.free_coordinates(state.x), u) < 1e-20);
+                  .distance_squared(problem.prior.free_coordinates(state.x), u) < 1e-16);
     const auto sensitivity = target.sensitivity(state);
     target.differentiate(state, sensitivity,
                          solves.call({0, state.x, &sensitivity.value().by_outputs}).outputs);

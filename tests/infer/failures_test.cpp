@@ -50,6 +50,13 @@ TEST(Failures, SaysWhereACoarseLevelIsBlind) {
               Contains(HasSubstr("Level 0 rules out points")));
 }
 
+TEST(Failures, ABudgetTooSmallForThePilotStillGivesDraws) {
+  const Result result = run(blind_problem(Guise::outputs, 0.9), {.max_solves = 154});
+  EXPECT_FALSE(result.converged);
+  EXPECT_LE(result.levels[1].tally.evaluations, 154);
+  EXPECT_GT(std::ranges::max(join(result.draws[0])), 0.9);
+}
+
 TEST(Failures, AGradientThatFailsOnlySlowsTheChains) {
   struct Unreliable final : Model {
     std::string name() const override { return "unreliable"; }

@@ -9,12 +9,14 @@ struct Known {
   std::string name;
   Problem problem;
   Truth truth;
+  /// For a long tail, which a run that stops as soon as it has converged may not have seen yet.
+  std::optional<std::size_t> draws;
 };
 
 std::vector<Known> known_problems() {
   return {{"linear", linear_problem(), linear_truth},
-          {"ridge", ridge_problem(), ridge_truth},
-          {"banana", analytic_problem(banana, 30), banana_truth},
+          {"ridge", ridge_problem(), ridge_truth, 7000},
+          {"banana", analytic_problem(banana, 30), banana_truth, 7000},
           {"donut", analytic_problem(donut, 5), donut_truth},
           {"mixture", analytic_problem(mixture, 10), mixture_truth}};
 }
@@ -30,10 +32,13 @@ Problem with_levels(Problem problem, std::size_t count, Kernel kernel) {
 
 void expect_right_moments(const Known& known, std::size_t levels, Remedy remedy) {
   for (const Kernel kernel : every_kernel) {
-    SCOPED_TRACE(fmt::format("{}, {} levels, {}", known.name, levels, name_of(kernel)));
+    SCOPED_TRACE(fmt::format("{}, {} levels, {}, correction {}", known.name, levels, name_of(kernel),
+                             static_cast<int>(remedy)));
     const Problem problem = with_levels(known.problem, levels, kernel);
-    const Result result = run(problem, {.max_solves = 2'000'000, .proposal = kernel, .correction = remedy});
-    expect_truth(result, known.truth);
+    SamplerOptions options{
+        .draws = known.draws, .max_solves = 2'000'000, .proposal = kernel, .correction = remedy};
+    if (options.draws) *options.draws *= kernel == Kernel::nuts ? 1 : levels == 1 ? 12 : levels == 2 ? 3 : 2;
+    expect_truth(run(problem, options), known.truth);
   }
 }
 

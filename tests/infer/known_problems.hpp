@@ -15,39 +15,25 @@ struct Truth {
 };
 
 /// A function as a model, with its gradient by central differences.
-class Differentiable final : public Model {
+class Differentiable final : public FunctionModel {
  public:
-  Differentiable(std::string name, std::size_t inputs, std::size_t outputs, FunctionModel::Function function)
-      : name_(std::move(name)), inputs_(inputs), outputs_(outputs), function_(std::move(function)) {}
+  using FunctionModel::FunctionModel;
 
-  std::string name() const override { return name_; }
-  Sizes input_sizes(const Json& /*config*/) const override { return {inputs_}; }
-  Sizes output_sizes(const Json& /*config*/) const override { return {outputs_}; }
-  Vectors evaluate(const Vectors& inputs, const Json& /*config*/) const override {
-    Vectors outputs;
-    outputs.push_back(function_(inputs[0]));
-    return outputs;
-  }
   bool supports(Operation /*operation*/) const override { return true; }
   Vector differentiate(Operation /*operation*/, const Derivative& derivative, const Vectors& inputs,
-                       const Json& /*config*/) const override {
+                       const Json& config) const override {
     constexpr double step = 1e-6;
-    Vector gradient(inputs_);
-    for (std::size_t i = 0; i < inputs_; ++i) {
+    Vector gradient(inputs[0].size());
+    Vectors moved = inputs;
+    for (std::size_t i = 0; i < gradient.size(); ++i) {
       for (const double sign : {-1, 1}) {
-        Vector x = inputs[0];
-        x[i] += sign * step;
-        gradient[i] += sign * infer::dot(derivative.sens, function_(x)) / (2 * step);
+        moved[0][i] += sign * step;
+        gradient[i] += sign * infer::dot(derivative.sens, evaluate(moved, config)[0]) / (2 * step);
+        moved[0][i] = inputs[0][i];
       }
     }
     return gradient;
   }
-
- private:
-  std::string name_;
-  std::size_t inputs_;
-  std::size_t outputs_;
-  FunctionModel::Function function_;
 };
 
 inline infer::Level direct_level(std::size_t inputs, std::size_t outputs, FunctionModel::Function function) {

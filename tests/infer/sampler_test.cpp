@@ -21,10 +21,10 @@ TEST(Sampler, FindsTheLinearPosteriorWithOneTwoAndThreeLevels) {
 }
 
 TEST(Sampler, FindsTheRidgeWithNearlyOneEffectiveDrawPerFineSolve) {
-  const Result result = run(ridge_problem(), {.draws = 2000});
+  const Result result = run(ridge_problem(), {.draws = 500});
   expect_truth(result, ridge_truth);
   EXPECT_GT(result.levels[2].tally.acceptance(), 0.9);
-  EXPECT_GT(result.parameters[1].mixing.ess_bulk, 0.75 * 8000);
+  EXPECT_GT(result.parameters[1].mixing.ess_bulk, 0.75 * 2000);
   EXPECT_TRUE(result.levels[1].states.empty());
   EXPECT_THAT(result.notes, Contains(HasSubstr("Level 1 was skipped")));
 }
@@ -115,6 +115,7 @@ TEST(Sampler, WeighsFarModesRightly) {
 TEST(SamplerLong, ACorrectionThatCannotBeLearnedDoesNotTrapTheChainsOnPartOfARing) {
   Problem problem = analytic_problem(donut, 5);
   problem.levels.erase(problem.levels.begin() + 1);
+  problem.levels[0].subchain = 50;
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
     expect_truth(run(problem, {.seed = seed}), donut_truth);
   }

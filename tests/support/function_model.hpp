@@ -8,7 +8,7 @@
 namespace shoal::testing {
 
 /// A model with one input and one output vector, made from a function.
-class FunctionModel final : public Model {
+class FunctionModel : public Model {
  public:
   using Function = std::function<Vector(const Vector&)>;
 
