@@ -75,7 +75,8 @@ Plan::Plan(const Problem& problem, const SamplerOptions& options)
   probes = learns ? 6 : 0;
   pilot_steps = multilevel ? std::clamp<std::size_t>(10 * dimensions, 25, 100) : 0;
   warmup_steps = multilevel ? options.warmup.value_or(learns ? 5 : 50) : 0;
-  patience = (multilevel && cheap ? 250 : 2000) * std::max<std::size_t>(dimensions, 2);
+  patience = (multilevel && cheap && !problem.levels.front().subchain ? 250 : 2000) *
+             std::max<std::size_t>(dimensions, 2);
   if (!multilevel) tuning_steps = options.warmup.value_or(tuning_steps);
   for (const Level& level : problem.levels) {
     const std::size_t on_level_0 =

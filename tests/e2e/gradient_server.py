@@ -1,4 +1,4 @@
-"""ridge_server.py with UM-Bridge's Gradient, by central differences. It refuses if the config says `plain`."""
+"""ridge_server.py with UM-Bridge's Gradient, by central differences. The config `plain` turns it off."""
 import json
 import os
 from http.server import ThreadingHTTPServer
@@ -22,7 +22,7 @@ class Handler(ridge_server.Handler):
             point = [vector[0] for vector in request["input"]]
             point[request["inWrt"]] += sign * STEP
             outputs = ridge_server.ridge(*point, 2)[request["outWrt"]]
-            slope += sign * sum(weight * value for weight, value in zip(request["sens"], outputs)) / (2 * STEP)
+            slope += sign * sum(sens * value for sens, value in zip(request["sens"], outputs)) / (2 * STEP)
         self.reply(200, {"output": [slope]})
 
 

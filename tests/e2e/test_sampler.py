@@ -28,7 +28,8 @@ def study(study):
 
 
 def test_mala_adds_up_the_gradients_of_every_input_and_output(study):
-    study.infer(WITH_GRADIENTS + '[sampler]\nproposal = "mala"\nchains = 2\nwarmup = 100\ndraws = 150', status=3)
+    sampler = '[sampler]\nproposal = "mala"\nchains = 2\nwarmup = 100\ndraws = 150'
+    study.infer(WITH_GRADIENTS + sampler, status=3)
     for name, (mean, _) in TRUTH.items():
         found = study.summary()["parameters"][name]
         assert found["mean"] == pytest.approx(mean, abs=4 * found["mcse"])

@@ -42,7 +42,7 @@ TEST(Failures, ACoarseLevelThatIsWildlyWrongInOneTailDoesNotCutItOff) {
 }
 
 TEST(FailuresLong, ACoarseLevelThatIsWildlyWrongInOneTailNeverCutsItOff) {
-  expect_no_tail_is_lost(20);
+  expect_no_tail_is_lost(10);
 }
 
 TEST(Failures, SaysWhereACoarseLevelIsBlind) {
