@@ -94,6 +94,28 @@ void remove_draft(const fs::path& folder) {
   for (const char* suffix : {"", "-wal", "-journal"}) fs::remove(folder / (std::string(draft_name) + suffix));
 }
 
+/// Keeps the last backup's database under another name if it has results that the draft lacks, so that a
+/// backup on a timer does not repeat a mistaken removal. Their files stay in any case.
+std::string keep_if_richer(const fs::path& folder, store::Database& draft) {
+  const fs::path last = folder / Workspace::backup_name;
+  if (!fs::exists(last)) return {};
+  draft.run("ATTACH ? AS last", {last.string()});
+  const bool is_richer =
+      draft
+          .integer("SELECT 1 FROM last.jobs WHERE status = ? AND id NOT IN (SELECT id FROM main.jobs)",
+                   {number(Status::finished)})
+          .has_value();
+  draft.roll_back();
+  draft.run("DETACH last");
+  if (!is_richer) return {};
+  std::string time = time_text(time_now());
+  std::erase(time, ':');
+  fs::path kept = folder / fmt::format("before-{}.sqlite", time);
+  for (int n = 2; fs::exists(kept); ++n) kept = folder / fmt::format("before-{}-{}.sqlite", time, n);
+  fs::copy_file(last, kept);
+  return kept;
+}
+
 bool lies_within(const fs::path& inner, const fs::path& outer) {
   return std::ranges::mismatch(outer, inner).in1 == outer.end();
 }
@@ -128,17 +150,24 @@ Json back_up(Workspace& workspace, const Json& request) {
     reader.run("VACUUM INTO ?", {(folder / draft_name).string()});
   }
   Copied copied;
+  std::string kept;
   {
     store::Database draft(folder / draft_name, migrations());
     part_from_original(draft);
     copied = copy_results(draft, workspace.results(), folder / Workspace::results_name);
+    kept = keep_if_richer(folder, draft);
   }
   publish(folder, Workspace::backup_name);
-  return Json::Object{{"directory", folder.string()}, {"jobs", copied.jobs}, {"files", copied.files}};
+  return Json::Object{{"directory", folder.string()},
+                      {"jobs", copied.jobs},
+                      {"files", copied.files},
+                      {"earlier", text_or_null(kept)}};
 }
 
 void restore(const fs::path& backup, const fs::path& folder) {
-  if (!fs::exists(backup / Workspace::backup_name))
+  const fs::path database = fs::is_regular_file(backup) ? backup : backup / Workspace::backup_name;
+  if (!fs::exists(database) || !fs::exists(database.parent_path() / origin_name) ||
+      database.filename() == draft_name)
     throw InputError("{} holds no finished backup", backup.string());
   const bool was_begun =
       fs::exists(folder / draft_name) && !fs::exists(folder / origin_name) && !is_workspace(folder);
@@ -147,11 +176,11 @@ void restore(const fs::path& backup, const fs::path& folder) {
   }
   fs::create_directories(folder);
   remove_draft(folder);
-  fs::copy_file(backup / Workspace::backup_name, folder / draft_name);
+  fs::copy_file(database, folder / draft_name);
   fs::permissions(folder / draft_name, fs::perms::owner_write, fs::perm_options::add);
   {
     store::Database draft(folder / draft_name, migrations());
-    copy_results(draft, backup / Workspace::results_name, folder / Workspace::results_name);
+    copy_results(draft, database.parent_path() / Workspace::results_name, folder / Workspace::results_name);
   }
   publish(folder, Workspace::database_name);
 }

@@ -156,8 +156,8 @@ void Change::count(const JobRef& job, std::int64_t change) {
   tallies_[{job.order, job.status}] += change;
   adds_demand_ |= job.status == Status::created && change > 0;
   if (!is_watched_) return;
-  const Key simulator = catalog().simulator_of(catalog().executable(job.executable)).key;
-  moves_.push_back({job.executable, simulator, job.set, job.status, change});
+  moves_.push_back(
+      {job.executable, catalog().executable(job.executable).is_analyzer(), job.set, job.status, change});
 }
 
 void Change::withdraw(const JobRef& job, Files files) {

@@ -95,9 +95,11 @@ Condition::Condition(const View& view, const Executable& executable, std::string
       read_operand(hosts::trimmed(text.substr(at + sign->first.size())));
       return;
     }
+    const std::string_view key = hosts::trimmed(text.substr(0, first_sign));
+    if (key == "status" || key == "version") throw InputError("{0} has an option of its own, --{0}", key);
     Keys names;
     for (const auto& [name, subject] : subjects) names.emplace_back(name);
-    throw InputError("{}", unknown_name("key", hosts::trimmed(text.substr(0, first_sign)), names));
+    throw InputError("{}", unknown_name("key", key, names));
   });
 }
 
@@ -120,7 +122,9 @@ void Condition::read_operand(std::string_view operand) {
   if (numbers_.empty() && (subject_.is_numeric || !is_equation))
     throw InputError("\"{:.60}\" is not a number", operand);
   try {
-    json_ = Json::parse(operand).dump(Json::NonFinite::as_words);
+    const Json value = Json::parse(operand);
+    json_ = value.dump(Json::NonFinite::as_words);
+    if (value.is_string()) text_ = value.string();
   } catch (const InputError&) {
     json_.clear();
   }

@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
+#include "campaign/inputs.hpp"
 #include "campaign/operations.hpp"
-#include "campaign/order.hpp"
 #include "campaign/results.hpp"
 #include "campaign/selection.hpp"
 #include "campaign/table_writer.hpp"
@@ -80,6 +80,10 @@ class Columns {
   std::vector<std::size_t> places_;
 };
 
+bool are_of_sets(const Selection& selection) {
+  return selection.executable().target == Executable::Target::set;
+}
+
 void add_parameter_names(const Selection& selection, Names& names) {
   for (const Parameter& parameter : selection.simulator().parameters) names.push_back("p." + parameter.key);
   if (!selection.executable().is_analyzer()) return;
@@ -125,6 +129,7 @@ void export_jobs(const View& view, const Selection& selection, const Columns& co
   Names names = are_analyses ? Names{"analysis_id", "status", "run_id", "set_id"}
                              : Names{"run_id", "status", "seed", "set_id"};
   add_parameter_names(selection, names);
+  if (are_of_sets(selection)) names.emplace_back("stale");
   for (const std::string& name : columns.names()) names.push_back("r." + name);
   for (const std::string& name : with_provenance ? Provenance::names() : Names{}) names.push_back(name);
 
@@ -147,6 +152,7 @@ void export_jobs(const View& view, const Selection& selection, const Columns& co
       set_values = table.since(mark);
     }
     if (are_analyses) add_cells(table, job.text(JobRow::parameters));
+    if (are_of_sets(selection)) table.add_integer(is_stale(view, selection.simulator(), job) ? 1 : 0);
     Cell cell;
     for (CellReader reader(job.text(JobRow::result)); reader.next(cell);) {
       if (columns.place_of(cell) != Columns::none) cells[columns.place_of(cell)] = cell;
@@ -269,6 +275,7 @@ void export_results(Workspace& workspace, const Json& request,
   const Snapshot view(workspace);
   Selection selection = Selection::only_in(view, fields);
   if (!fields.has("ids")) selection.leave_out_superseded();
+  if (by_set && are_of_sets(selection)) throw InputError("an analyzer of sets has one row for each already");
   const Columns columns(view, selection, fields, by_set);
   if (by_set) {
     export_means(selection, columns, format, write);

@@ -75,6 +75,9 @@ std::size_t place_among(std::string_view what, std::string_view name,
 Fields::Fields(const Json& object, const Keys& known) : object_(object) {
   for (const auto& [key, value] : object.object()) {
     if (std::ranges::find(known, key) == known.end()) throw InputError("{}", unknown_name("key", key, known));
+    // A client's variable that was never set must not widen a choice to everything.
+    if ((key == "ids" || key == "sets") && value.is_null())
+      throw InputError("\"{}\" is null; leave it out to mean all", key);
     if (object.find(key) != &value) throw InputError("the key \"{}\" is given twice", key);
   }
 }

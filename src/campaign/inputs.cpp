@@ -62,6 +62,11 @@ std::int64_t basis_of(const std::vector<Id>& runs) {
   return static_cast<std::int64_t>(hash);
 }
 
+bool is_stale(const View& view, const Executable& simulator, const JobRow& analysis) {
+  return analysis.status() != Status::created && analysis.has(JobRow::basis) &&
+         analysis.integer(JobRow::basis) != basis_of(finished_runs(view, simulator, analysis.ref().set));
+}
+
 std::vector<std::string> arguments_for(const Launch& launch, std::string_view cells,
                                        std::optional<std::int64_t> seed) {
   std::vector<std::string> arguments;

@@ -12,6 +12,8 @@ std::string set_parameters(const View& view, const Executable& simulator, const 
 std::vector<Id> finished_runs(const View& view, const Executable& simulator, const Id& set);
 /// Tells whether an analysis of a set has read exactly these runs.
 std::int64_t basis_of(const std::vector<Id>& runs);
+/// Whether it is an analysis of a set, and read other runs than are finished now. It needs a whole row.
+bool is_stale(const View& view, const Executable& simulator, const JobRow& analysis);
 
 /// `cells` are the set's for a run, and its own for an analysis, which has no seed.
 std::vector<std::string> arguments_for(const Launch& launch, std::string_view cells,

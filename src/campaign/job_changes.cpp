@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "campaign/change.hpp"
+#include "campaign/analyses.hpp"
 #include "campaign/confirmation.hpp"
 #include "campaign/order.hpp"
 #include "campaign/selection.hpp"
@@ -87,10 +87,12 @@ Json::Object reply_for(const Selection& selection, const std::vector<JobRef>& jo
 std::string latest_version(const View& view, const Executable& executable) {
   // Hosts report starts in whole seconds, so they often tie.
   auto& row = view.database().query(
-      "SELECT version FROM jobs WHERE executable = ? AND status = ? "
+      "SELECT version FROM jobs WHERE executable = ? AND status = ? AND version IS NOT NULL "
       "ORDER BY coalesce(started_at, included_at) DESC, included_at DESC, id DESC LIMIT 1",
       {executable.key, number(Status::finished)});
-  return row.step() ? std::string(row.text(0)) : "";
+  if (!row.step())
+    throw InputError("no finished job of {} has a version; give it a print_version_command", executable.name);
+  return std::string(row.text(0));
 }
 
 }  // namespace
@@ -102,8 +104,9 @@ Json edit_jobs(Workspace& workspace, const Json& request) {
   std::vector<JobRef> jobs = chosen_jobs(change, fields, {Status::created});
   Amender amend(change, fields);
   for (JobRef& job : jobs) change.reorder(job, amend(job));
+  const std::size_t with_hosts = chosen_jobs(change, fields, {Status::submitted}).size();
   change.commit();
-  return Json::Object{{"edited", jobs.size()}};
+  return Json::Object{{"edited", jobs.size()}, {"with_hosts", with_hosts}};
 }
 
 Json cancel_jobs(Workspace& workspace, const Json& request) {
@@ -169,6 +172,14 @@ Json remove_jobs(Workspace& workspace, const Json& request) {
   for (const JobRef& job : jobs) {
     // An analysis may have gone with its run.
     if (!job.run || JobRow::find(change.database(), job.id)) change.remove(job, Change::Files::erase);
+  }
+  Id last_set;
+  for (const JobRef& job : jobs) {
+    const Executable& executable = change.catalog().executable(job.executable);
+    if (executable.is_analyzer() || job.status != Status::finished ||
+        std::exchange(last_set, job.set) == job.set)
+      continue;
+    if (change.counts(executable, job.set)[Status::finished] > 0) analyze_set_if_settled(change, job);
   }
   change.commit();
   workspace.empty_trash();

@@ -64,6 +64,7 @@ Json describe_job(const View& view, const SetRow& set, const JobRow& row) {
                {{"analyzer", executable.name},
                 {"run_id", text_or_null(ref.run)},
                 {"analysis_parameters", named_values(executable.parameters, row.text(JobRow::parameters))},
+                {"stale", is_stale(view, simulator, row)},
                 {"superseded", row.integer(JobRow::superseded) != 0}});
   } else {
     job.emplace_back("seed", whole(JobRow::seed));

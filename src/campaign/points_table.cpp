@@ -4,6 +4,7 @@
 #include "campaign/fields.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/parameters.hpp"
+#include "core/csv.hpp"
 #include "core/spelling.hpp"
 #include "core/table.hpp"
 
@@ -29,8 +30,10 @@ std::size_t parameter_named(const Table& table, const std::string& name, const P
   return alike.front();
 }
 
-Json value_at(const Table& table, std::size_t row, std::size_t column, const Parameter& parameter) {
-  const std::string& text = table.text(row, column);
+Json value_at(const Table& table, std::size_t row, std::size_t column, const Parameter& parameter,
+              bool is_export) {
+  std::string text = table.text(row, column);
+  if (is_export && text.starts_with('\'') && looks_like_formula(text.substr(1))) text.erase(0, 1);
   Json value = text;
   if (parameter.is_numeric() && !integer_in(text)) value = table.number(row, column);
   try {
@@ -51,9 +54,13 @@ Json read_points(const std::filesystem::path& file, const Json& simulator) {
   const Table table = Table::load(file, expected);
   if (table.rows() == 0) table.fail_at_header("no points follow the header");
 
+  const auto is_exported = [](const std::string& name) { return name.starts_with("p."); };
+  const bool is_export =
+      std::ranges::count(table.names(), "set_id") > 0 && std::ranges::any_of(table.names(), is_exported);
   std::vector<std::pair<std::size_t, const Parameter*>> columns;
   for (std::size_t column = 0; column < table.names().size(); ++column) {
     if (table.names()[column].empty()) continue;  // The row numbers that pandas and R write.
+    if (is_export && !is_exported(table.names()[column])) continue;
     const Parameter* parameter = &parameters[parameter_named(table, table.names()[column], parameters)];
     if (std::ranges::any_of(columns, [&](const auto& taken) { return taken.second == parameter; })) {
       table.fail_at_header(fmt::format("two columns are named {}", parameter->key));
@@ -64,7 +71,7 @@ Json read_points(const std::filesystem::path& file, const Json& simulator) {
   for (std::size_t row = 0; row < table.rows(); ++row) {
     Json::Object point;
     for (const auto& [column, parameter] : columns) {
-      point.emplace_back(parameter->key, value_at(table, row, column, *parameter));
+      point.emplace_back(parameter->key, value_at(table, row, column, *parameter, is_export));
     }
     points.emplace_back(std::move(point));
   }

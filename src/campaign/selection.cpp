@@ -51,8 +51,8 @@ const Executable& named_executable(const View& view, const Fields& request) {
   const Catalog& catalog = view.catalog();
   if (request.has("analyzer"))
     return catalog.analyzer(request.required("analyzer"), request.text("simulator"));
-  if (request.has("simulator") || request.list("sets").empty())
-    return catalog.simulator(request.text("simulator"));
+  if (request.has("simulator")) return catalog.simulator(request.required("simulator"));
+  if (request.list("sets").empty()) return catalog.simulator("");
   return simulator_with_set(view, Id::parse(text_of(request.list("sets").front())));
 }
 

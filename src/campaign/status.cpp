@@ -63,20 +63,27 @@ Json status(Workspace& workspace, const Json& request) {
 }
 
 Json add_watch(Workspace& workspace, const Json& request) {
-  const Fields fields(request, {"simulator", "analyzer", "sets"});
+  const Fields fields(request, {"simulator", "analyzer", "sets", "automatic"});
   Change change(workspace);  // It is never committed: it only keeps others from moving jobs.
   const Catalog& catalog = change.catalog();
   Watch watch;
   std::vector<const Executable*> executables;
   if (fields.has("analyzer")) {
     executables = {&catalog.analyzer(fields.required("analyzer"), fields.text("simulator"))};
-    watch.analyzer = executables.front()->key;
+
   } else {
     for (const Executable* simulator : chosen_simulators(catalog, fields)) {
       executables.push_back(simulator);
-      for (const Executable* analyzer : catalog.analyzers_of(*simulator)) executables.push_back(analyzer);
-      if (fields.has("simulator")) watch.simulator = simulator->key;
+      for (const Executable* analyzer : catalog.analyzers_of(*simulator)) {
+        if (!(fields.has("simulator") && fields.flag("automatic")) ||
+            analyzer->auto_run != Executable::AutoRun::no)
+          executables.push_back(analyzer);
+      }
     }
+  }
+  if (fields.has("simulator") || fields.has("analyzer")) {
+    watch.executables.emplace();
+    for (const Executable* executable : executables) watch.executables->push_back(executable->key);
   }
   const std::vector<Id> sets = ids_in(fields, "sets");
   if (fields.has("sets")) watch.sets.emplace(sets.begin(), sets.end());

@@ -1,13 +1,14 @@
 #include "campaign/watches.hpp"
 
+#include <algorithm>
+
 #include "campaign/operations.hpp"
 
 namespace shoal::campaign {
 namespace {
 
 bool covers(const Watch& watch, const Move& move) {
-  return (watch.simulator == 0 || watch.simulator == move.simulator) &&
-         (watch.analyzer == 0 || watch.analyzer == move.executable) &&
+  return (!watch.executables || std::ranges::count(*watch.executables, move.executable) > 0) &&
          (!watch.sets || watch.sets->contains(move.set));
 }
 
@@ -35,7 +36,7 @@ void Watches::apply(std::span<const Move> moves) {
   for (const auto& [id, entry] : entries_) {
     Watch& watch = entry->watch;
     for (const Move& move : moves) {
-      Counts& counts = move.executable == move.simulator ? watch.runs : watch.analyses;
+      Counts& counts = move.is_analysis ? watch.analyses : watch.runs;
       if (covers(watch, move)) counts[move.status] += move.change;
     }
     if (is_settled(watch)) settled_.notify_all();

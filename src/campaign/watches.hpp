@@ -13,7 +13,7 @@ namespace shoal::campaign {
 /// A change in the number of a set's jobs that are in one state.
 struct Move {
   Key executable;
-  Key simulator;
+  bool is_analysis;
   Id set;
   Status status;
   std::int64_t change;
@@ -21,8 +21,7 @@ struct Move {
 
 /// The counts of some jobs, for a client that waits for them.
 struct Watch {
-  Key simulator = 0;  ///< 0 for all.
-  Key analyzer = 0;   ///< If not 0, only its analyses.
+  std::optional<std::vector<Key>> executables;  ///< If empty, all.
   std::optional<std::unordered_set<Id, Id::Hash>> sets;
   Counts runs;
   Counts analyses;

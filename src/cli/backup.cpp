@@ -18,6 +18,9 @@ ExitStatus back_up(Call& call) {
   call.print(call.send("back_up"), [](const Json& reply) {
     fmt::print("{} holds {}; copied {}.\n", cell(reply, "directory"),
                counted(reply.at("jobs").integer(), "job"), counted(reply.at("files").integer(), "file"));
+    if (reply.at("earlier").is_null()) return;
+    fmt::print("Results have been removed since the last backup. {} still restores them.\n",
+               cell(reply, "earlier"));
   });
   return success;
 }
@@ -39,7 +42,7 @@ void add_backup(Command program) {
   backing_up.on_run(back_up);
 
   const Form restoring(program, "restore", "Make the workspace from a backup; it must be missing or empty");
-  restoring.text({"folder", "", "The backup"}, Command::Times::once);
+  restoring.text({"folder", "", "The backup, or one of its before-*.sqlite files"}, Command::Times::once);
   restoring.on_run(restore);
 }
 

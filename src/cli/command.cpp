@@ -5,6 +5,7 @@
 
 #include "api/printable.hpp"
 #include "core/error.hpp"
+#include "core/spelling.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -40,6 +41,28 @@ std::string unmarked(std::string argument) {
   return argument.erase(0, argument.starts_with(verbatim) ? 1 : 0);
 }
 
+/// Throws for the first option or command that was not understood, which explains any other fault.
+void refuse_misspelling(CLI::App& program) {
+  CLI::App* app = &program;
+  while (!app->get_subcommands().empty()) app = app->get_subcommands().front();
+  const std::vector<std::string> strays = program.remaining(true);
+  if (strays.empty()) return;
+  const std::string stray = unmarked(strays.front());
+  const bool is_option = stray.starts_with("--");
+  std::vector<std::string> names;
+  if (is_option) {
+    for (const CLI::Option* option : app->get_options()) {
+      for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+    }
+  } else {
+    for (const CLI::App* command : app->get_subcommands({})) names.push_back(command->get_name());
+  }
+  if (names.empty()) return;
+  const std::vector<std::string_view> known(names.begin(), names.end());
+  throw InputError("{}",
+                   unknown_name(is_option ? "option" : "command", stray.substr(0, stray.find('=')), known));
+}
+
 }  // namespace
 
 int Command::run_program(int argc, char** argv, void (*define)(Command)) {
@@ -49,7 +72,14 @@ int Command::run_program(int argc, char** argv, void (*define)(Command)) {
     app.set_version_flag("--version", "shoal " SHOAL_VERSION);
     Action chosen;
     define(Command(&app, &chosen));
-    app.parse(marked_arguments(argc, argv));
+    try {
+      app.parse(marked_arguments(argc, argv));
+    } catch (const CLI::Success&) {
+      throw;
+    } catch (const std::exception&) {
+      refuse_misspelling(app);
+      throw;
+    }
     if (!chosen) {
       fmt::print(stderr, "{}", app.help());
       return wrong_input;

@@ -78,7 +78,8 @@ Json send(Call& call, const std::string& route, const DefinitionFile& file) try 
 
 ExitStatus add(Call& call, const std::string& noun) {
   const std::string source = call.take("source").string();
-  const bool is_file = source == "-" || source.ends_with(".json") || source.find('/') != source.npos ||
+  const bool is_file = source == "-" || source.find(".js") != source.npos ||
+                       source.find('/') != source.npos ||
                        (call.request.empty() && fs::is_regular_file(source));
   if (!is_file && call.has("name")) throw InputError("the name is given twice; a file's name ends in .json");
   if (!is_file) field(call.request, "name") = source;

@@ -68,6 +68,7 @@ void Call::sort_targets(const std::string& name_key) {
   Json::Array ids;
   for (const Json& target : targets.array()) {
     const std::string& text = target.string();
+    if (text.empty()) throw InputError("an argument is empty, where a name or an id should be");
     if (text.size() == id_digits && text.find_first_not_of("0123456789abcdef") == text.npos) {
       ids.push_back(target);
     } else if (has(name_key)) {

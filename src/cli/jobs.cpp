@@ -22,6 +22,7 @@ std::string route_of(const std::string& verb, const std::string& noun) {
 void add_targets(const Form& form, const std::string& noun) {
   form.list({"targets", "", noun == "run" ? "A simulator, or ids" : "An analyzer, or ids"});
   form.under("Which").text({"--simulator", "NAME", "If there are several"});
+  if (noun != "run") form.under("Which").text({"--analyzer", "NAME", "Instead of giving it as an argument"});
   form.selection();
 }
 
@@ -30,8 +31,14 @@ void read_job_targets(Call& call, const std::string& noun) {
 }
 
 ExitStatus change(Call& call, const std::string& verb, const std::string& noun, const std::string& key) {
-  call.print(call.send(route_of(verb, noun)),
-             [&](const Json& reply) { fmt::print("{} {}.\n", counted(reply.at(key).integer(), noun), key); });
+  call.print(call.send(route_of(verb, noun)), [&](const Json& reply) {
+    fmt::print("{} {}.\n", counted(reply.at(key).integer(), noun), key);
+    if (const Json* left = reply.find("with_hosts"); left && left->integer() > 0) {
+      fmt::print(
+          "A host has taken {} already: `shoal cancel` those, and `shoal retry` them with these flags.\n",
+          counted(left->integer(), noun));
+    }
+  });
   return success;
 }
 

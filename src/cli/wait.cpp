@@ -92,6 +92,7 @@ std::optional<Json> first_failure(api::Connection& owner, const Json& scope, con
   for (const Json& program : programs.at("items").array()) {
     const Json& whose = program.at(of_runs ? "name" : "simulator");
     if ((simulator && whose != *simulator) || (analyzer && program.at("name") != *analyzer)) continue;
+    if (!of_runs && !analyzer && scope.find("automatic") && program.at("auto_run") == Json("no")) continue;
     Json::Object selection = common;
     selection.emplace_back("simulator", whose);
     if (!of_runs) selection.emplace_back("analyzer", program.at("name"));
@@ -153,7 +154,7 @@ ExitStatus order_and_wait(Call& call, std::string_view route,
   }
   catch_interrupts();
   print_note(describe(reply));
-  Json::Object scope;
+  Json::Object scope{{"automatic", true}};
   for (const char* key : {"simulator", "analyzer", "sets"}) {
     if (const Json* value = reply.find(key); value && !value->is_null()) scope.emplace_back(key, *value);
   }

@@ -139,6 +139,8 @@ Json Json::parse(std::string_view text) {
 }
 
 Json Json::parse_with_comments(std::string_view text) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   return parse_with<rapidjson::kParseCommentsFlag>(text);
 }
 

@@ -81,6 +81,10 @@ TEST(Retry, KeepsTheSeedAndTheOldFiles) {
 
 TEST(Redo, ReplacesRunsOfAnOldVersionAfterAsking) {
   Lab lab;
+  lab.complete("{}", {"0"});
+  EXPECT_THAT([&] { lab(redo_jobs, R"({"outdated": true})"); }, refuses_with("print_version_command"));
+  EXPECT_THAT([&] { lab(remove_jobs, R"({"ids": null, "confirmed": true})"); }, refuses_with("null"));
+  lab(remove_jobs, R"({"confirmed": true})");
   lab(sweep, R"({"runs": 2})");
   const std::vector<jobs::Job> runs = lab.claim();
   lab.finish(runs[1], "1", {.exit_code = 0, .version = "v1", .started_at = 1});
@@ -148,6 +152,12 @@ TEST(Analyzers, OfSetsRunAgainWhenTheRunsChange) {
   lab.finish(lab.claim().at(0), "2");
   EXPECT_EQ(analyses(lab), 2);
   EXPECT_EQ(lab.column("r.result", R"("analyzer": "whole")"), "[2]"_json);
+
+  lab(remove_jobs, fmt::format(R"({{"ids": "{}", "confirmed": true}})", first.id));
+  lab.finish(lab.claim().at(0), "1");
+  EXPECT_EQ(lab.column("stale", R"("analyzer": "whole")"), "[0]"_json);
+  lab(remove_jobs, R"({"confirmed": true})");
+  EXPECT_EQ(lab.column("stale", R"("analyzer": "whole")"), "[1]"_json);
 }
 
 TEST(Watches, AndTalliesAgreeWithTheRowsWhateverHappens) {
@@ -199,6 +209,19 @@ TEST(Workspaces, KeepTheirJobsWhenMovedButNotWhenCopied) {
   lab.reopen("copied");
   EXPECT_EQ(lab.column("status"), R"(["finished", "cancelled", "cancelled"])"_json);
   EXPECT_THAT(lab.ledger().open_batches(), IsEmpty());
+}
+
+TEST(Backup, StillRestoresWhatWasRemovedBeforeItWasRepeated) {
+  Lab lab;
+  const std::vector<jobs::Job> runs = lab.complete(R"({"runs": 2})", {"1", "2"});
+  const std::string request = Json(Json::Object{{"to", (lab.folder() / "copy").string()}}).dump();
+  lab(back_up, request);
+  EXPECT_TRUE(lab(back_up, request).at("earlier").is_null());
+  lab(remove_sets, R"({"all": true, "confirmed": true})");
+  restore(lab(back_up, request).at("earlier").string(), lab.folder() / "restored");
+  lab.reopen("restored");
+  EXPECT_EQ(lab.column("r.result"), "[1, 2]"_json);
+  EXPECT_TRUE(fs::exists(fs::path(lab.show(runs[1].id).at("directory").string()) / "_output.json"));
 }
 
 TEST(Backup, RestoresWhatHadEndedAndTakesOverNoJob) {

@@ -108,6 +108,8 @@ TEST(PointTables, AreReadAsPeopleSaveThem) {
   const Json points = R"([{"T": 0.5, "t": "3", "label": " a; b"}])"_json;
   EXPECT_EQ(read("T,t,label\n0.5,3,\" a; b\"\n"), points);
   EXPECT_EQ(read("\xEF\xBB\xBFMy points\r\n\r\nT;t;LABEL\r\n0,5;3;\" a; b\"\r\n;;\r\n"), points);
+  EXPECT_EQ(read("set_id,p.T,p.t,p.label,r.e\nabc,0.5,3,\" a; b\",1\n"), points);
+  EXPECT_EQ(read("set_id,p.label\nabc,\"'-O2\"\n"), R"([{"label": "-O2"}])"_json);
   EXPECT_EQ(read(",p.T,p.t,p.label\n0,0.5,3,\" a; b\"\n"), points);
   EXPECT_THAT([&] { read("T,lable\n1,a\n"); }, refuses_with("the nearest known parameter is \"label\""));
   EXPECT_THAT([&] { read("T,t\n1,2\n1,2.5\n"); }, refuses_with("points.csv:3: t: "));

@@ -18,7 +18,7 @@ TEST(Results, AreKeptWhole) {
   EXPECT_EQ(stored(whole), whole);
   EXPECT_EQ(stored("{\"a\": 1, /* \" */ \"info\": nan, // why\n \"a\": {\"b\": inf}}"),
             R"({"a":{"b":Infinity},"info":NaN})");
-  EXPECT_EQ(stored("[1, 2]"), R"({"result":[1,2]})");
+  EXPECT_EQ(stored("\xEF\xBB\xBF[1, 2]"), R"({"result":[1,2]})");
   EXPECT_EQ(stored(""), R"({"result":null})");
   EXPECT_EQ(stored("{}"), "{}");
 }

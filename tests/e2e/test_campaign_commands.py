@@ -106,6 +106,10 @@ WRONG_CALLS = [
     (["simulator", "edit", "sim"], "nothing to change"),
     (["simulator", "show", "../status"], "../status"),
     (["run", "remove", "--yes"], "say which"),
+    (["run", "remove", "", "--yes"], "empty"),
+    (["redo", "--simulator", "", "--yes"], "simulator"),
+    (["sweep", "sim", "--run", "3"], "--runs"),
+    (["swep", "sim"], "sweep"),
     (["run", "remove", "sim", "x=1", "--yes"], "--where"),
     (["analysis", "remove", "--simulator", "sim", "--yes"], "analyzer"),
     (["results", "--format", "xml"], "xml"),
@@ -203,7 +207,7 @@ def test_a_failed_analysis_fails_the_command_that_waits_for_it(workspace):
 
     (analysis,) = workspace.json("analysis", "list", "look")["items"]
     assert workspace.json("analysis", "show", analysis["id"])["result"] == {"result": 5}
-    assert workspace.json("analysis", "edit", "look", "--priority", "low") == {"edited": 0}
+    assert workspace.json("analysis", "edit", "look", "--priority", "low")["edited"] == 0
     assert workspace("analysis", "remove", "look", "--yes").stdout == "1 analysis removed.\n"
     assert len(workspace.runs()) == 1
 
