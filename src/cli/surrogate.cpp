@@ -95,6 +95,8 @@ ExitStatus fit(const FitArguments& given) {
   check_target(given);
   catch_interrupts();
   TrainingData data = training_data(given);
+  data.check();
+  print_note(fmt::format("fitting {} points", data.points.size()));
   const TimePoint began = Clock::now();
   const Surrogate fitted = Surrogate::fit(std::move(data), options);
   const double fit_seconds = seconds(Clock::now() - began);

@@ -40,6 +40,11 @@ class Scanner {
   bool skip_comment_mark() {
     const std::size_t first = rest_.find_first_not_of(blanks);
     if (first == std::string_view::npos || rest_[first] != '#') return false;
+    // A spreadsheet's error in the first column must not hide its row.
+    for (const std::string_view error :
+         {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+      if (rest_.substr(first).starts_with(error)) return false;
+    }
     rest_.remove_prefix(first + 1);
     return true;
   }

@@ -38,6 +38,8 @@ def evaluate(name, x, y, config):
     if "samples" in config:
         crest = ridge(x, y, 2)[0][0]
         return [[math.exp(-((t - crest) / 8)**2) for t in range(config["samples"])]]
+    if config.get("steep"):
+        return [[math.exp(x / 10), math.exp(y / 12 - x / 40)], [math.exp((x + y) / 20), x + y]]
     if name == "density":
         return [[-0.5 * ((x - 30) / 10)**2 - 0.5 * ((y + 5) / 20)**2]]
     return ridge(x, y, config.get("level", 2))

@@ -47,6 +47,12 @@ def test_a_table_gives_predictions_with_errors_and_gradients(shoal, table, kerne
     assert found["d_flux_d_depth"] == pytest.approx(-25 * found["flux"], rel=0.02)
 
 
+def test_a_spreadsheet_error_in_the_first_column_is_no_comment(shoal, tmp_path):
+    (tmp_path / "runs.csv").write_text("x,y\n1,2\n#DIV/0!,3\n2,4\n")
+    done = shoal("surrogate", "fit", "runs.csv", "--input", "x", "--out", "fit.json", status=2)
+    assert 'runs.csv:3: x: "#DIV/0!" is not a number' in done.stderr
+
+
 def test_a_table_of_points_is_read_by_name_and_extrapolation_is_called_out(shoal, table, tmp_path):
     shoal("surrogate", "fit", *table, "--output", "level")
     (tmp_path / "points.csv").write_text("depth;rate 1/s\n0,25;0,01\n3;0,01\n")
@@ -78,6 +84,21 @@ def test_a_model_is_solved_once_and_its_surrogate_serves_in_its_place(shoal, stu
     with pytest.raises(urllib.error.HTTPError) as refusal:
         ask("Evaluate", {"level": 1})
     assert "was trained with the config" in refusal.value.read().decode()
+
+
+def test_a_study_converges_behind_a_surrogate_of_outputs_that_span_many_orders_of_magnitude(study):
+    study.infer(PARAMETERS + f"""
+        [model]
+        serve = "{SERVE}"
+        config = {{ steep = true }}
+        [data]
+        values = [7.4, 3.2, 7.4, 40]
+        sd = [0.5, 0.3, 0.5, 10]
+        [[level]]
+        surrogate = {{ of = 1, points = 100 }}
+        [[level]]""")
+    assert study.summary()["levels"][1]["acceptance"] > 0.9
+    assert study.summary()["parameters"]["x"]["mean"] == pytest.approx(20, abs=0.3)
 
 
 FORMAT_ONE = {"shoal_surrogate": 1, "input_names": ["x"], "output_names": ["=y"], "input_sizes": [1],
