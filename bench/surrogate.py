@@ -49,8 +49,10 @@ def shoal_fit(program: Path, x: Any, y: Any) -> tuple[float, float]:
         table.write_text("a,b,p,q,r,s\n" + "\n".join(rows))
         command = [str(program), "surrogate", "fit", str(table), "--input=a", "--input=b", "--shared-kernel",
                    "--json", "--out", f"{folder}/waves.json"]
-        found = json.loads(subprocess.check_output(command))
-        return best_seconds(lambda: subprocess.check_output(command), 3), found["log_likelihood"]
+
+        def fit() -> bytes:
+            return subprocess.run(command, capture_output=True, check=True).stdout
+        return best_seconds(fit, 3), json.loads(fit())["log_likelihood"]
 
 
 def shoal_seconds(program: Path, name: str) -> float:

@@ -175,6 +175,7 @@ void PosteriorFile::add_data(const Predictive& predictive) {
   const auto add_outputs = [&](int group, std::vector<int> dimensions, const Vector& values) {
     dimensions.push_back(add_dimension(group, "output", file_.output_names.size()));
     std::vector<const char*> names;
+    names.reserve(file_.output_names.size());
     for (const std::string& name : file_.output_names) names.push_back(name.c_str());
     check(nc_put_var_string(group, add_variable(group, "output", NC_STRING, {dimensions.back()}),
                             names.data()));

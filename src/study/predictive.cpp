@@ -39,6 +39,7 @@ void Predictive::add(const infer::Draw& draw) {
 
 std::vector<std::vector<Replicate>> Predictive::replicates() const {
   std::vector<std::vector<Replicate>> all;
+  all.reserve(chains_.size());
   for (const Chain& chain : chains_) all.push_back(chain.kept.items());
   return all;
 }

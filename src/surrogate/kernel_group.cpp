@@ -37,6 +37,7 @@ std::vector<std::size_t> searched_outputs(const std::vector<OutputScale>& scales
 
 std::vector<OutputScale> scales_of(const Vectors& columns, const GroupChoice& choice) {
   std::vector<OutputScale> scales;
+  scales.reserve(choice.outputs.size());
   for (std::size_t k = 0; k < choice.outputs.size(); ++k)
     scales.emplace_back(columns[choice.outputs[k]], choice.knees[k]);
   return scales;
