@@ -158,10 +158,11 @@ std::vector<Stage> learn_corrections(Workshop& shop, Explorer& explorer) {
   Evidence evidence{.answers = std::vector<std::vector<Answer>>(problem.levels.size())};
   Corrected last;
   for (std::size_t round = 0; round < shop.plan.correction_rounds; ++round) {
+    // The farthest points of a sample already lie well out, so later rounds need no widening.
     Stage wide = last.stage;
     wide.likelihood =
         wide.correction.kind() != Remedy::none
-            ? wide.likelihood.widened(outreach(problem.prior))
+            ? wide.likelihood.widened(round == 1 ? outreach(problem.prior) : 1)
             : problem.likelihood.widened(problem.levels[0].variance_scale.value_or(first_widening));
     explorer.explore(wide);
     shop.solves.begin_phase(
