@@ -1,8 +1,10 @@
 #include "jobs/directory.hpp"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <poll.h>
 
+#include <csignal>
 #include <cstring>
 #include <ctime>
 #include <sstream>
@@ -27,8 +29,10 @@ void put_inputs(const fs::path& directory, const Job& job, const Program& progra
   if (job.input_json) put_file(directory / "_input.json", *job.input_json);
   if (!job.is_analysis) return;
   fs::create_directory(directory / "_input");
-  for (const InputRun& run : job.inputs)
-    copy_inputs(run, program.files_to_copy, directory / "_input" / run.name);
+  const std::vector<std::string>& globs = program.files_to_copy;
+  bool found = job.inputs.empty() || globs.empty() || globs == std::vector<std::string>{"*"};
+  for (const InputRun& run : job.inputs) found |= copy_inputs(run, globs, directory / "_input" / run.name);
+  if (!found) throw InputError("files_to_copy ({}) matches no file of its runs", fmt::join(globs, ", "));
 }
 
 std::string run_local_hook(const fs::path& directory, const Job& job, const Program& program,
@@ -72,6 +76,21 @@ std::optional<double> time_in(const Json& date) {
   if (!strptime(date.string().c_str(), "%a, %d %b %Y %H:%M:%S %z", &parts)) return std::nullopt;
   const long offset = parts.tm_gmtoff;
   return static_cast<double>(timegm(&parts) - offset);
+}
+
+/// What bash means by it, if anything.
+std::string meaning_of(int status) {
+  if (status == 126 || status == 127) {
+    return fmt::format(
+        "the command exited with status {}: a program {}. A run starts in an empty folder, so a program "
+        "needs a full path, "
+        "the PATH or $SHOAL_SOURCE_DIR, and the execute bit",
+        status, status == 126 ? "could not be run" : "was not found");
+  }
+  const int signal = status - 128;
+  if (signal <= 0 || signal > SIGSYS) return "";
+  return fmt::format("the command exited with status {}, as from signal {} ({})", status, signal,
+                     strsignal(signal));
 }
 
 Descriptor open_to_sync(const fs::path& path) {
@@ -166,6 +185,7 @@ std::optional<Ending> ending_in(const fs::path& directory, const std::string& jo
     if (status.at("id").string() != job) return std::nullopt;  // An analyzer may copy that of its input.
     if (!status.at("rc").is_null()) ending.exit_code = static_cast<int>(status.at("rc").integer());
     if (const Json* fault = status.find("error")) ending.fault = fault->string();
+    if (ending.exit_code) ending.fault = meaning_of(*ending.exit_code);
     ending.hostname = status.at("hostname").string();
     ending.started_at = time_in(status.at("started_at"));
     ending.finished_at = time_in(status.at("finished_at"));

@@ -72,7 +72,7 @@ void copy_entry(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
-void copy_inputs(const InputRun& run, const std::vector<std::string>& globs, const fs::path& to) {
+bool copy_inputs(const InputRun& run, const std::vector<std::string>& globs, const fs::path& to) {
   std::vector<std::string> patterns;
   for (const std::string& glob : globs) expand_braces(glob, patterns);
   if (globs.empty()) patterns = {"*"};
@@ -84,6 +84,7 @@ void copy_inputs(const InputRun& run, const std::vector<std::string>& globs, con
       fs::create_directories((to / path).parent_path());
       copy_entry(run.directory / path, to / path);
     }
+    return !picked.empty();
   } catch (const fs::filesystem_error& fault) {
     if (fault.code() != std::errc::no_such_file_or_directory && fault.code() != std::errc::permission_denied)
       throw;

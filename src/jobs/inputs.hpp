@@ -7,6 +7,7 @@ namespace shoal::jobs {
 /// Copies what the globs pick from a run, or everything that is not hidden if there are none. They know *,
 /// **,
 /// ?, [] and {}. Throws InputError if the run cannot be read, and other errors if the copy cannot be written.
-void copy_inputs(const InputRun& run, const std::vector<std::string>& globs, const std::filesystem::path& to);
+/// Returns whether they picked anything.
+bool copy_inputs(const InputRun& run, const std::vector<std::string>& globs, const std::filesystem::path& to);
 
 }  // namespace shoal::jobs

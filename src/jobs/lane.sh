@@ -171,6 +171,17 @@ _begin() {
   [[ ! -e $_batch/$_id.stop ]] || _fault="it was cancelled"
 }
 
+# A filter such as >(gzip) may still be writing, so they get a moment.
+_end_leftovers() {
+  local _tree=() _living _since=$SECONDS
+  while _nap 0.02 || _find_tree "$_group" none; do
+    ((SECONDS - _since > 5)) || continue
+    echo "shoal ended ${#_living[@]} process(es) that still ran 5 s after the command." >>"$_dir/_stderr.txt"
+    _end_tree "$_group" "$_id" TERM
+    break
+  done
+}
+
 _run() {
   _begin
   [[ $_fault || $_hook_place != lane ]] || _hook
@@ -183,9 +194,7 @@ _run() {
         exec 2>"$_dir/_time.txt"
       }
     } 2>/dev/null
-    if [[ $_exec && -z $_fault ]] && ((_code > 128)) && kill -l "$_code" >/dev/null; then
-      echo "Exit status $_code, as from signal $(kill -l "$_code")" >>"$_dir/_stderr.txt"
-    fi
+    if kill -0 -- "-$_group"; then _end_leftovers; fi
     [[ $_fault || $_code != 0 || ! -d $_dir/_input ]] || rm -rf "$_dir/_input"
   fi
   _finish

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -22,6 +24,12 @@ constexpr std::chrono::seconds stop_patience{90};
 bool is_passing(std::string_view refusal) {
   return std::ranges::any_of(std::array{"No space left", "quota exceeded", "MaxSubmit", "would exceed"},
                              [&](const char* sign) { return refusal.find(sign) != refusal.npos; });
+}
+
+/// Whether a job that waits for this reason only has to wait its turn.
+bool is_ordinary(std::string_view reason) {
+  return reason.empty() || reason == "Priority" || reason == "Resources" || reason == "Prolog" ||
+         reason == "CONFIGURING" || reason.starts_with("Not Running: Insufficient");
 }
 
 /// A host with a scheduler. Each batch is one of its jobs, and bears the batch's name.
@@ -125,6 +133,20 @@ class Packs final : public Placement {
   void forget(const std::string& batch) override {
     packs_.erase(batch);
     wanted_at_.erase(batch);
+    reasons_.erase(batch);
+  }
+
+  /// While others of its kind run, a job waits for no more than its user's share.
+  std::string trouble() const override {
+    for (const auto& [id, reason] : reasons_) {
+      const Holding& held = holdings_.at(id);
+      const bool others_run = std::ranges::any_of(holdings_, [&](const auto& other) {
+        return other.second.batch->kind == held.batch->kind && other.second.has_started;
+      });
+      if (!others_run && !held.jobs.empty())
+        return fmt::format("{} waits: {}", scheduler_->describe(held.scheduler_job), reason);
+    }
+    return "";
   }
 
  private:
@@ -221,7 +243,7 @@ class Packs final : public Placement {
     } catch (const hosts::Unreachable&) {
       throw;
     } catch (const Error& refusal) {
-      outcome.refusal = refusal.what();
+      outcome.refusal = fmt::to_string(fmt::join(hosts::split(refusal.what(), '\n'), "; "));
       throw;
     }
     announce(batch, outcome.job);
@@ -269,6 +291,8 @@ class Packs final : public Placement {
     holding.scheduler_job = question.job;
     if (!question.state) return;
     const auto& [phase, detail, time_left] = *question.state;
+    reasons_.erase(question.batch);
+    if (phase == Phase::waiting && !is_ordinary(detail)) reasons_[question.batch] = detail;
     if (time_left) {
       double& longest = longest_time_left_[holding.batch->kind];
       longest = std::max(longest, seconds(*time_left));
@@ -299,6 +323,7 @@ class Packs final : public Placement {
   std::map<std::int64_t, double>
       longest_time_left_;                       // By kind: the site's own wall time, as far as it shows.
   std::map<std::string, TimePoint> wanted_at_;  // By batch, when it last had a job to do.
+  std::map<std::string, std::string> reasons_;  // By batch, why the scheduler holds it back.
   std::size_t ceiling_ = 0;                     // How many jobs the scheduler had when it would take no more.
   TimePoint ceiling_until_;
   bool is_short_of_room_ = false;

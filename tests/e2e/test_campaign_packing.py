@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import time
 from collections import Counter
@@ -94,6 +95,23 @@ def test_a_job_that_is_submitted_twice_runs_nothing_twice(laptop, testbed):
     tally.check(6)
 
 
+def test_a_run_goes_on_although_the_scheduler_says_that_its_job_has_ended(laptop, testbed):
+    liar = laptop.folder / "bin/squeue"
+    liar.parent.mkdir()
+    liar.touch(0o755)
+    liar.write_text(f'#!/bin/sh\n[ -e {laptop.folder}/lie ] || exec {shutil.which("squeue")} "$@"\n')
+    testbed.add_to_profile(liar.parent)
+    tally = Tally(laptop, f"[ $(wc -l < $tally) != 1 ] || {held(laptop)}")
+    sweep(laptop, 2, "--pack", 2)
+    laptop.wait_for_state("running", 1)
+    (laptop.folder / "lie").touch()
+    laptop.wait_for_state("finished", 1)  # The one that had not begun has moved to another job.
+    (laptop.folder / "lie").unlink()
+    assert laptop.json("status")["running"] == 1
+    laptop.release()
+    tally.check(2)
+
+
 def test_the_pre_process_script_runs_on_the_login_node(laptop):
     laptop.simulator("hostname", pre_process_script="hostname; ! grep -q '\"x\": *2' _input.json")
     laptop("sweep", "sim", "x=1,2", "--host", "cluster", "--pack", 2, status=1)
@@ -108,6 +126,7 @@ def test_a_refusal_fails_the_runs_in_the_schedulers_words(laptop):
     sweep(laptop, 2, partition="nowhere")
     laptop("wait", status=None)
     assert [(run["status"], "nowhere" in run["error"]) for run in laptop.runs()] == [("failed", True)] * 2
+    assert "\n" not in laptop.runs()[0]["error"]
 
 
 @pytest.mark.parametrize("partition, begun", [("main", 1), ("closed", 0)])
@@ -115,6 +134,8 @@ def test_cancelling_empties_the_queue(laptop, testbed, partition, begun):
     tally = Tally(laptop, held(laptop))
     sweep(laptop, 4, "--pack", 4, partition=partition)
     wait_for(lambda: testbed.jobs() and len(tally.begun()) == begun)
+    if not begun:
+        wait_for(lambda: "waits: PartitionDown" in str(laptop.json("status")["troubles"]))
     laptop("cancel", "sim")
     wait_for(lambda: not testbed.jobs())
     laptop.wait_for_state("cancelled", 4)

@@ -112,6 +112,9 @@ TEST_P(Contract, AnAnalysisGetsCopiesOfWhatItsGlobsPick) {
   EXPECT_TRUE(fs::exists(result("b") / "_input/sub/f.bin"));
   analysis = {"c", result("c"), {}, {}, true, {{at("gone")}}};
   EXPECT_THAT(run({"true"}, analysis).fault, HasSubstr("cannot read its input"));
+  analysis = {"d", result("d"), {}, {}, true, {{at("run")}}};
+  EXPECT_THAT(run({.command = "true", .files_to_copy = {"*.no"}}, analysis).fault,
+              HasSubstr("(*.no) matches no file"));
 }
 
 TEST_P(Contract, AJobCannotHarmItsLane) {
@@ -140,9 +143,10 @@ TEST_P(Contract, TheLogOfARunningJobCanBeRead) {
 TEST_F(Rig, ACommandMayBeAProgramABuiltinOrAFunctionOfTheSetup) {
   host.setup = "ls() { echo mine; }";
   EXPECT_EQ(run({"sh -c 'kill -USR1 $0' 0"}, job("program")).exit_code, 138);
-  EXPECT_THAT(text_of(result("program") / "_stderr.txt"), HasSubstr("signal USR1"));
+  EXPECT_THAT(ending("program").fault, HasSubstr("signal 10 (User defined signal 1)"));
   EXPECT_EQ(run({"exit"}, job("builtin", {"7"})).exit_code, 7);
   EXPECT_EQ(run({"./missing"}, job("missing")).exit_code, 127);
+  EXPECT_THAT(ending("missing").fault, HasSubstr("a program was not found"));
   run({"ls"}, job("function"));
   EXPECT_EQ(text_of(result("function") / "_stdout.txt"), "mine\n");
   run({"X=/a printenv X"}, job("variable"));

@@ -93,6 +93,13 @@ TEST_F(Rig, ATimeLimitEndsEvenAJobThatIgnoresSignals) {
   for (const std::string& pid : words_in(result("a") / "pids")) EXPECT_FALSE(lives(pid));
 }
 
+TEST_F(Rig, WhatACommandLeavesRunningGetsAMomentAndIsThenEnded) {
+  EXPECT_EQ(run({"sleep 60 & echo $! >pid; (sleep 0.2; echo late >file) &"}, job("a")).exit_code, 0);
+  EXPECT_EQ(text_of(result("a") / "file"), "late\n");
+  EXPECT_FALSE(lives(words_in(result("a") / "pid").at(0)));
+  EXPECT_THAT(text_of(result("a") / "_stderr.txt"), HasSubstr("shoal ended 1 process"));
+}
+
 TEST_F(Rig, ALocalHookCanBeCancelled) {
   submit({.command = "true", .local_pre_process = fmt::format("echo >$SHOAL_SOURCE_DIR/ran; {}", until_go)},
          {job("a")});
