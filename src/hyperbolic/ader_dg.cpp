@@ -1,5 +1,7 @@
 #include "hyperbolic/ader_dg.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -14,8 +16,9 @@ namespace {
 constexpr long steps_between_releases = 4;
 
 template <class Item>
-void append(std::vector<Item>& all, const std::vector<Item>& more) {
-  all.insert(all.end(), more.begin(), more.end());
+void move_over(std::vector<Item>& from, std::vector<Item>& to) {
+  to.insert(to.end(), from.begin(), from.end());
+  from.clear();
 }
 
 std::span<const int> batch_of(const std::vector<int>& cells, std::size_t index) {
@@ -31,16 +34,20 @@ void AderDg<T>::in_parallel(std::size_t count, Action action) {
 #pragma omp parallel num_threads(mesh_.options.threads) if (count > 1)
   {
     const FlushToZero flush;
-    Findings own;
+    Findings& own = findings_of_threads_[omp_get_thread_num()];
+    // Statically, so that a cell stays in one core's cache from step to step.
 #pragma omp for schedule(static) nowait
     for (std::size_t item = 0; item < count; ++item) action(item, own);
-#pragma omp critical(shoal_findings)
-    {
-      findings_.rate = std::max(findings_.rate, own.rate);
-      append(findings_.troubled, own.troubled);
-      append(findings_.smooth, own.smooth);
-      append(findings_.alarms, own.alarms);
-    }
+  }
+}
+
+template <class T>
+void AderDg<T>::collect_findings() {
+  for (Findings& own : findings_of_threads_) {
+    findings_.rate = std::max(findings_.rate, std::exchange(own.rate, 0));
+    move_over(own.troubled, findings_.troubled);
+    move_over(own.smooth, findings_.smooth);
+    move_over(own.alarms, findings_.alarms);
   }
 }
 
@@ -57,7 +64,8 @@ AderDg<T>::AderDg(const Grid& grid, const DgKernels& equations, const Initial& i
     : kernel_(std::get<DgKernelMaker<T>>(equations)(options.degree)),
       mesh_(grid, kernel_->counts(), options),
       pinned_(mesh_.size()),
-      alarms_(mesh_.size(), 2) {
+      alarms_(mesh_.size(), 2),
+      findings_of_threads_(options.threads) {
   std::vector<int> cells;
   for (int cell = 0; cell < mesh_.size(); ++cell) {
     if (mesh_.owns(cell)) cells.push_back(cell);
@@ -136,6 +144,7 @@ void AderDg<T>::release_smooth_cells() {
   std::erase_if(cells, [&](int cell) { return pinned_[cell]; });
   in_batches(cells,
              [&](std::span<const int> batch, Findings& own) { kernel_->reconstruct(mesh_, batch, own); });
+  collect_findings();
   for (const int cell : std::exchange(findings_.smooth, {})) {
     mesh_.drop_patch(cell);
     mesh_.set_mode(cell, Mode::polynomial);
@@ -216,6 +225,7 @@ typename AderDg<T>::Work AderDg<T>::roll_back() {
 
 template <class T>
 bool AderDg<T>::confer() {
+  collect_findings();
   std::array<double, 2> news{findings_.rate, static_cast<double>(findings_.troubled.size())};
   mesh_.options.ranks->take_largest(news);
   findings_.rate = news[0];

@@ -54,6 +54,8 @@ class AderDg {
   template <class Action>
   void in_batches(const std::vector<int>& cells, Action action);
 
+  void collect_findings();
+
   template <class Filter>
   Work work_where(Filter wanted) const;
   void attempt(const Work& work, Step step);
@@ -69,6 +71,7 @@ class AderDg {
   DgMesh<T> mesh_;
   std::vector<char> pinned_;
   CellArray<T> alarms_;  ///< For the ranks below and above.
+  std::vector<Findings> findings_of_threads_;
   Findings findings_;
   Work work_;
   bool modes_changed_ = true;

@@ -10,8 +10,8 @@
 
 namespace shoal::hyperbolic {
 
-/// What kernels found out while they worked.
-struct Findings {
+/// What kernels found out while they worked. Each thread has its own, on cache lines of its own.
+struct alignas(64) Findings {
   /// A wave is about to cross this face of an awake cell, into one that sleeps.
   struct Alarm {
     int cell;

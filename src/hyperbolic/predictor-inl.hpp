@@ -172,7 +172,7 @@ class Predictor {
             const int k = axis == x_axis ? slot % fields : System::along_y[slot % fields];
             const V value = slot < fields ? states_[node * fields + k]
                                           : (axis == x_axis ? flux_x : flux_y_.data())[node * unknowns + k];
-            if (slot < unknowns || slot >= fields) {
+            if (slot % fields < unknowns) {  // Parameters need no averaging.
               (add ? mul_add(weight, value, V::load(trace)) : weight * value).store(trace);
             } else if (!add) {
               value.store(trace);

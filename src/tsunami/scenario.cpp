@@ -51,7 +51,8 @@ std::array<hyperbolic::Ends, 2> read_boundaries(const Settings& domain) {
 }
 
 Domain read_domain(const Settings& table) {
-  table.allow_only({"x", "y", "origin", "start_time", "end_time", "boundary", "gravity", "dry_depth"});
+  table.allow_only(
+      {"x", "y", "origin", "start_time", "end_time", "boundary", "gravity", "dry_depth", "coast_depth"});
   const auto [west, east] = read_range(table, "x");
   const auto [south, north] = read_range(table, "y");
   Domain domain{.box = {{west, south}, {east, north}},
@@ -64,6 +65,7 @@ Domain read_domain(const Settings& table) {
   }
   if (table.has("gravity")) domain.water.gravity = table.positive("gravity");
   if (table.has("dry_depth")) domain.water.dry_depth = table.positive("dry_depth");
+  if (table.has("coast_depth")) domain.water.coast_depth = table.positive("coast_depth");
   return domain;
 }
 

@@ -181,7 +181,8 @@ TEST(AderDg, AgreesToRoundOffOnEverySimdTarget) {
   const std::vector<double> best = solve();
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    EXPECT_LT(rms_difference(solve(), best), 1e-12) << hwy::TargetName(target);
+    const bool fuses = (target & (HWY_AVX2 | HWY_AVX3)) != 0;
+    EXPECT_LE(rms_difference(solve(), best), fuses ? 0 : 1e-12) << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);
 }
