@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(shoal VERSION 0.1.0 LANGUAGES C CXX)
+project(shoal VERSION 0.2.0 LANGUAGES C CXX)
 
 option(SHOAL_TESTS "Configure the tests and benchmarks" ON)
 option(SHOAL_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)

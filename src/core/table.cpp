@@ -241,8 +241,10 @@ void Table::add_row(Row row) {
   if (filled(row.cells) == 0) return;
   const std::size_t width = filled(header_.cells);
   if (filled(row.cells) > width || row.cells.size() < width) {
-    throw InputError("{}:{}: this row has {} values, but the header on line {} has {} names", file_, row.line,
-                     filled(row.cells), header_.line, width);
+    const bool may_be_split = delimiter_ == ',' && filled(row.cells) > width;
+    throw InputError("{}:{}: this row has {} values, but the header on line {} has {} names{}", file_,
+                     row.line, filled(row.cells), header_.line, width,
+                     may_be_split ? "; is a comma a decimal mark?" : "");
   }
   for (const std::string& cell : row.cells) {
     if (const auto numeral = parse_numeral(cell); numeral && !numeral->may_be_whole) {
