@@ -224,6 +224,13 @@ ExitStatus serve(const Arguments& arguments) {
   return success;
 }
 
+ExitStatus complaining_once(ExitStatus (*command)(const Arguments&), const Arguments& arguments) try {
+  return command(arguments);
+} catch (const Error&) {
+  hyperbolic::let_first_rank_complain();
+  throw;
+}
+
 }  // namespace
 
 void add_tsunami(Command program) {
@@ -246,10 +253,10 @@ void add_tsunami(Command program) {
   for (const Command& command : {once, records})
     command.flag("--json", arguments->json, "Print the result as JSON");
   records.on_run([arguments] { return print_observed(*arguments); });
-  once.on_run([arguments] { return run(*arguments); });
+  once.on_run([arguments] { return complaining_once(run, *arguments); });
   server.optional("--port", arguments->port, "Default: $PORT, else 4242");
   add_access_flags(server, arguments->access);
-  server.on_run([arguments] { return serve(*arguments); });
+  server.on_run([arguments] { return complaining_once(serve, *arguments); });
 }
 
 }  // namespace shoal::cli

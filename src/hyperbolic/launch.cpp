@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <thread>
 
 #include "core/error.hpp"
 
@@ -24,6 +26,13 @@ long ranks_launched() {
 }
 
 }  // namespace
+
+void let_first_rank_complain() {
+  if (ranks_launched() < 2) return;
+  if (number_in("OMPI_COMM_WORLD_RANK") > 0 || number_in("PMI_RANK") > 0 || number_in("PMIX_RANK") > 0) {
+    std::this_thread::sleep_for(std::chrono::seconds(10));
+  }
+}
 
 Launch* join_launch() {
   const long ranks = ranks_launched();

@@ -17,6 +17,10 @@ class Launch : public Ranks {
 /// Throws Error if the module is missing.
 Launch* join_launch();
 
+/// For a rank that is about to fail. All ranks read the same input, so rank 0 most likely has the same
+/// complaint, and its exit ends the others before they repeat it. It returns if that does not happen.
+void let_first_rank_complain();
+
 }  // namespace shoal::hyperbolic
 
 /// The module's entry.

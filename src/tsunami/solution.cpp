@@ -98,7 +98,9 @@ class FiniteVolumeSolution : public SolutionBy<hyperbolic::FiniteVolume<T>> {
 class FirstSubcells {
  public:
   FirstSubcells(const Event& event, int threads, const hyperbolic::Ranks& ranks)
-      : event_(event), rows_(hyperbolic::rows_of_rank(event.level.cells[1], ranks.rank(), ranks.size())) {
+      : event_(event),
+        basis_(event.level.degree),
+        rows_(hyperbolic::rows_of_rank(event.level.cells[1], ranks.rank(), ranks.size())) {
     const int subcells = event.level.subcells();
     uplift_.resize(rows_.end - rows_.begin);
     // By rows of cells, so that the coordinates round alike however the ranks share the rows.
@@ -120,11 +122,12 @@ class FirstSubcells {
         in_source |= std::abs(uplift(i, j)) > source_share * event_.largest_uplift;
       }
     }
-    return in_source || is_coast(event_.domain.water, means);
+    return in_source || needs_subcells(event_.domain.water, basis_, means);
   }
 
  private:
   const Event& event_;
+  hyperbolic::Basis basis_;
   hyperbolic::Range rows_;
   std::vector<std::optional<Raster>> uplift_;
 };

@@ -10,7 +10,8 @@ namespace shoal::tsunami {
 /// Shallow water for ADER-DG, with the augmented Riemann solver in the subcells.
 hyperbolic::DgKernels shallow_water_equations(const Water& water);
 
-/// Whether a cell with these subcells is dry or shallow in part, and so must always be limited.
-bool is_coast(const Water& water, std::span<const double> subcells);
+/// Whether a cell with these subcells must always be limited: it is dry or shallow in part, or a
+/// polynomial cannot follow its bed.
+bool needs_subcells(const Water& water, const hyperbolic::Basis& basis, std::span<const double> subcells);
 
 }  // namespace shoal::tsunami

@@ -90,6 +90,15 @@ def test_a_failure_of_the_first_rank_ends_the_others(scenario):
     assert done.returncode != 0 and done.stderr.count(scenario.name) == 1
 
 
+@pytest.mark.system
+@pytest.mark.parametrize("cells, message", [(2, "too few for 3 ranks"), (0, "must be from 2 to")])
+def test_ranks_report_a_bad_scenario_once(scenario, cells, message):
+    scenario.write_text(scenario.read_text().replace("cells = 27", f"cells = {cells}"))
+    done = subprocess.run([*mpirun(3), "tsunami", "run", scenario], capture_output=True, text=True,
+                          timeout=60)
+    assert done.returncode == 2 and done.stderr.count(message) == 1
+
+
 def test_ranks_without_mpi_are_refused_rather_than_run_apart(scenario, tmp_path):
     program = shutil.copy(PROGRAM, tmp_path)
     done = subprocess.run([program, "tsunami", "run", scenario], env=os.environ | {"PMI_SIZE": "3"},

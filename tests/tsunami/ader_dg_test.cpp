@@ -81,6 +81,7 @@ Scenario tohoku_by_ader_dg(int cells, double end_time) {
 template <class Surface>
 DgRun<> japan(Surface surface, const DgOptions& options) {
   static const Raster heights = Simulator(tohoku_by_ader_dg(27, 1), 1).bed_of(0);
+  const hyperbolic::Basis basis(4);
   const auto initial = [&](int column, int row, std::span<double> means) {
     for (int k = 0; k < 81; ++k) {
       const int i = column * 9 + k % 9, j = row * 9 + k / 9;
@@ -88,7 +89,7 @@ DgRun<> japan(Surface surface, const DgOptions& options) {
       means[4 * k + excess] =
           std::max(surface(Point{heights.x[i], heights.y[j]}) - std::max(heights(i, j), 0.0), 0.0);
     }
-    return is_coast({}, means);
+    return needs_subcells({}, basis, means);
   };
   return {box_of(27, 27, 1798e3, 1798e3), shallow_water_equations({}), initial, options};
 }
