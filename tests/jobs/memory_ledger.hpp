@@ -122,8 +122,9 @@ class MemoryLedger final : public Ledger {
 
   std::unique_lock<std::mutex> begin_change() {
     std::unique_lock lock(mutex_);
-    if (failures_ > 0 && failures_--) throw Error("the ledger's disk is full");
-    return lock;
+    if (failures_ == 0) return lock;
+    --failures_;
+    throw Error("the ledger's disk is full");
   }
 
   void apply(const Report& report, Batch& batch) {

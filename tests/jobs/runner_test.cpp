@@ -44,9 +44,9 @@ TEST_P(Running, CancellingEndsTheWholeTreeAndSparesTheRest) {
 
 TEST_P(Running, NoJobRunsTwiceWhereverTheRunnerIsReplaced) {
   submit({sign}, numbered("j", 150));
-  std::mt19937 random(1);
+
   for (int i = 0; i < 25 && !ledger.is_idle(); ++i) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(random() % 60));
+    std::this_thread::sleep_for(std::chrono::milliseconds(i * 37 % 60));
     if (i % 5 == 4) ledger.fail_next(1);
     restart();
   }
