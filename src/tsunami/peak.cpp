@@ -7,6 +7,9 @@
 namespace shoal::tsunami {
 namespace {
 
+/// A rise this many times smaller than a trough after it is the ripple ahead of a wave, and no crest.
+constexpr double ripples_per_trough = 10;
+
 /// The second derivatives of the natural cubic spline, by the Thomas algorithm.
 std::vector<double> spline_curvatures(std::span<const double> t, std::span<const double> y) {
   std::vector<double> curvature(t.size()), coupling(t.size());
@@ -27,6 +30,8 @@ std::vector<double> spline_curvatures(std::span<const double> t, std::span<const
 Peak find_peak(std::span<const double> times, std::span<const double> heights, double noise) {
   const std::size_t highest = std::ranges::max_element(heights) - heights.begin();
   if (heights[highest] <= noise) return {Peak::Status::no_wave};
+  if (ripples_per_trough * heights[highest] < -std::ranges::min(heights.subspan(highest)))
+    return {Peak::Status::no_wave};
   if (heights.back() == heights[highest]) return {Peak::Status::last_step};
 
   Peak peak{Peak::Status::found, times[highest], heights[highest]};

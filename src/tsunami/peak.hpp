@@ -19,7 +19,7 @@ struct Peak {
 };
 
 /// The top of the cubic spline through the samples, so that it moves smoothly as they change.
-/// Heights up to `noise` are no wave.
+/// Heights up to `noise` are no wave, nor is a ripple ahead of a far deeper trough.
 Peak find_peak(std::span<const double> times, std::span<const double> heights, double noise);
 
 }  // namespace shoal::tsunami

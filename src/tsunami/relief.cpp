@@ -13,6 +13,7 @@ namespace {
 constexpr double max_nodes = 1 << 28;
 constexpr int nodes_per_read = 1 << 22;
 constexpr double max_height = 20e3;  // Beyond any on Earth, so it is an undeclared fill value.
+constexpr double max_step_in_trench = 3000;
 constexpr double max_projected_side = 4096;
 
 bool lies_on_lonlat(const GridReader& grid, std::optional<bool> stated, bool has_frame,
@@ -100,19 +101,34 @@ Raster read_window(GridReader& grid, const Box& window) {
   return read_nodes(grid, *x, *y);
 }
 
+/// The sea is 9999 m deep in places, but only in trenches, where the nodes beside it are deep too.
+bool is_undeclared_gap(const Raster& raster, int i, int j) {
+  constexpr double usual_fill = 9999;
+  const double height = raster(i, j);
+  if (std::trunc(std::abs(height)) != usual_fill) return false;
+  const auto cliff = [&](int column, int row) {
+    const double beside =
+        raster(std::clamp(column, 0, raster.x.count - 1), std::clamp(row, 0, raster.y.count - 1));
+    return std::abs(beside - height) > max_step_in_trench;
+  };
+  return cliff(i - 1, j) || cliff(i + 1, j) || cliff(i, j - 1) || cliff(i, j + 1);
+}
+
 /// Refuses a missing value that could reach a point of `needed`. On longitude and latitude, the
 /// window's corners lie outside the domain, and may have holes.
 void check_values(const GridReader& grid, const Raster& raster, const std::optional<Frame>& frame,
                   const std::optional<Box>& needed) {
   for (int j = 0; j < raster.y.count; ++j) {
     for (int i = 0; i < raster.x.count; ++i) {
-      if (std::abs(raster(i, j)) <= max_height) continue;
+      if (std::abs(raster(i, j)) <= max_height && !is_undeclared_gap(raster, i, j)) continue;
       const Point node{raster.x[i], raster.y[j]};
       const double reach = 2 * (raster.x.step + raster.y.step) * degree * earth_radius;
       if (frame && needed && !needed->grown(reach, reach).contains(frame->to_xy(node))) continue;
-      grid.fail(fmt::format("the value at ({:.7g}, {:.7g}) is {}; fill the gaps in the grid first", node.x,
-                            node.y,
-                            std::isnan(raster(i, j)) ? "missing" : fmt::format("{:g} m", raster(i, j))));
+      grid.fail(fmt::format("the value at ({:.7g}, {:.7g}) is {}; fill the gaps in the grid first",
+                            frame ? std::remainder(node.x, 360) : node.x, node.y,
+                            std::isnan(raster(i, j))
+                                ? "missing"
+                                : fmt::format("{:g} m, which looks like a fill value", raster(i, j))));
     }
   }
 }

@@ -17,6 +17,7 @@ using hyperbolic::Range;
 using hyperbolic::Ranks;
 
 constexpr double max_steps = 1e6;
+constexpr double max_displacement = 500;
 constexpr double max_samples_per_side = 16;
 /// Anything this small may be an artefact of the sleeping.
 constexpr double noise_share = 10 * wake_share;
@@ -32,6 +33,12 @@ Raster load_uplift(const Scenario& scenario, int threads) {
   if (source.is_grid) {
     Raster uplift = Relief::read(source.file, scenario.domain.frame, std::nullopt).on_frame(threads);
     check_place(uplift.extent());
+    if (const auto [low, high] = std::ranges::minmax(uplift.values);
+        std::max(-low, high) > max_displacement) {
+      throw InputError(
+          "{}: it runs from {:.4g} to {:.4g} m, so it is no displacement, which stays within {} m",
+          source.file.path.string(), low, high, max_displacement);
+    }
     return uplift;
   }
   const auto subfaults = read_subfaults(source.file.path, *scenario.domain.frame, source.reference);
@@ -159,7 +166,10 @@ void Simulator::check_size(std::size_t level) const {
 void Simulator::check_gauge(const Gauge& gauge) const {
   const double height = bathymetry_.at(gauge.xy);
   if (height >= 0) {
-    throw InputError("{}: gauge \"{}\" is on land, {:.4g} m above the sea", gauge.where, gauge.name, height);
+    throw InputError(
+        "{}: gauge \"{}\" is on land, {:.4g} m above the sea; if the bathymetry holds depths, negate "
+        "them, or in netCDF give them the attribute positive = \"down\"",
+        gauge.where, gauge.name, height);
   }
   for (std::size_t level = 0; level < scenario_.levels.size(); ++level) {
     const auto ticks = centres(level);

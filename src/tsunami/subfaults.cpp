@@ -159,7 +159,10 @@ std::vector<Subfault> read_subfaults(const std::filesystem::path& file, const Fr
   for (int k = 0; k < quantities; ++k) columns[k] = find_column(table, rule[k].spellings);
   constexpr std::string_view references = R"("top", "centroid", "bottom" or "sift")";
   const std::optional<std::size_t> reference_column = table.column("reference");
-  if (reference_column.has_value() == reference.has_value()) {
+  if (reference_column && reference) {
+    table.fail_at_header("reference is both a column here and a key of [source]; remove one");
+  }
+  if (!reference_column && !reference) {
     table.fail_at_header(
         fmt::format("say which point of a subfault its position is, either in a column or in a key of "
                     "[source], named reference: {}",

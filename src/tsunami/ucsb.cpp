@@ -40,7 +40,8 @@ std::optional<Segment> parse_segment(std::string_view text) {
 /// The columns have fixed places and units, so a header that says otherwise is refused.
 bool names_columns(WordLines& lines) {
   const auto& words = lines.words();
-  if (words.size() < columns.size() || Table::plain_name(words[0]) != columns[0]) return false;
+  const std::string first = Table::plain_name(words[0]);
+  if (words.size() < columns.size() || (first != "lat" && first != "lon")) return false;
   const auto is_named = [](std::string_view word, std::string_view name) {
     const std::string plain = Table::plain_name(word);
     return plain == name || plain == fmt::format("{}_{}", name,
@@ -49,7 +50,8 @@ bool names_columns(WordLines& lines) {
                                                                    : "deg");
   };
   if (!std::equal(words.begin(), words.begin() + columns.size(), columns.begin(), is_named)) {
-    lines.fail("expected the columns Lat., Lon., depth in km, slip in cm, rake, strike and dip");
+    lines.fail(
+        "expected the columns Lat., Lon., depth in km, slip in cm, rake, strike and dip, in this order");
   }
   return true;
 }

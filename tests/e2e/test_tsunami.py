@@ -72,6 +72,7 @@ def test_a_wall_beside_a_gauge_raises_its_peak(gauges, scenario):
     ("etopo5-japan.nc", "gebco.nc", "there is no file"),
     ("etopo5-japan.nc", "sift-2011.csv", "sift-2011.csv: it is neither netCDF nor"),
     ("sift-2011.csv", "cut_etopo5.py", "cut_etopo5.py"),
+    ("sift-2011.csv", "etopo5-japan.nc", "so it is no displacement"),
     ("smoothing", "smothing", 'unknown key "smothing"; the nearest known key is "smoothing"'),
     ("7.5e3", "-1", "smoothing: must be from 0"),
     (GAUGE, "lonlat = [140.5, 38]", 'gauge "21418" is on land'),

@@ -40,6 +40,12 @@ TEST(Peak, NeedsAWaveAboveTheNoise) {
   EXPECT_EQ(peak_of({0, 1e-4, -1, -2}).status, Peak::Status::no_wave);
 }
 
+TEST(Peak, IsNoRippleAheadOfTheLeadingTrough) {
+  EXPECT_EQ(peak_of({0.01, 0.015, 0, -0.3, -0.2}).status, Peak::Status::no_wave);
+  EXPECT_EQ(peak_of({0, 0.2, 0, -0.3, -0.4}).status, Peak::Status::found);
+  EXPECT_EQ(peak_of({-3, -1, 0.2, 0, 0}).status, Peak::Status::found);
+}
+
 TEST(Peak, MayBeTheUpliftItself) {
   const Peak peak = peak_of({3, 2, 1, 0});
   EXPECT_EQ(peak.time, 0);

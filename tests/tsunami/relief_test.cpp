@@ -123,6 +123,10 @@ TEST_F(ReliefFile, HolesAreRefusedOnlyWhereTheyMatter) {
   expect_refusal("is missing");
   spec = {.z = hole(3000, -32768), .type = NC_SHORT};
   expect_refusal("is -32768 m");
+  spec = {.z = hole(3000, -9999)};
+  expect_refusal("is -9999 m, which looks like a fill value");
+  spec = {.z = [](double, double x) { return x == 3000 ? -9999 : -9001; }};
+  EXPECT_EQ(height(), -9500);
 }
 
 TEST_F(ReliefFile, LongitudesMatchAcrossTheDateLineAndTheSeam) {

@@ -91,6 +91,7 @@ TEST_F(Subfaults, DoubtfulTablesAreRefused) {
   EXPECT_THAT([&] { read(header + row, std::nullopt); }, refuses_with("which point of a subfault"));
   EXPECT_THAT([&] { read(header + row, "bottom"); },
               refuses_with(":2: depth_km: the subfault reaches above"));
+  EXPECT_THAT([&] { read("reference," + header + "top," + row); }, refuses_with("both a column"));
   EXPECT_THAT([&] { read(header); }, refuses_with("subfaults, not 0"));
   EXPECT_THAT([&] { read(header + "38,142,5,0,30,90,2,40,20"); },
               refuses_with(":2: lat: must be from -90 to 90"));
@@ -134,6 +135,7 @@ TEST_F(Subfaults, DamagedUcsbFilesAreRefused) {
   EXPECT_THAT(edited("  38.5  ", "#"), refuses_with("segment 1 has 1 subfaults, but its header announces 2"));
   EXPECT_THAT([&] { read(two_segments.substr(0, two_segments.find("#Fault_segment ="))); },
               refuses_with("1 segments, but announces 2"));
+  EXPECT_THAT(edited("#Lat.  Lon.", "#Lon.  Lat."), refuses_with(":5: expected the columns"));
   EXPECT_THAT(edited("slip(cm)", "slip(m)"), refuses_with(":5: expected the columns"));
   EXPECT_THAT(edited("38.297", "138.297"), refuses_with(":6: lat must be from -90 to 90"));
   EXPECT_THAT(edited("250.0", "nan"), refuses_with(":6: slip"));
