@@ -11,8 +11,8 @@ inline double dam_break_depth(double ahead, double ray) {
   const double c = std::sqrt(g);
   const auto speed_behind_fan = [&](double h) { return 2 * (c - std::sqrt(g * h)); };
   double middle = 0;
-  for (double step = 0.5; ahead > 0 && step > 1e-15; step /= 2) {
-    const double h = middle + step;
+  for (int bit = 1; ahead > 0 && bit < 50; ++bit) {
+    const double h = middle + std::ldexp(1.0, -bit);
     if ((h - ahead) * std::sqrt(g / 2 * (1 / h + 1 / ahead)) < speed_behind_fan(h)) middle = h;
   }
   if (ahead > 0 && ray > middle * speed_behind_fan(middle) / (middle - ahead)) return ahead;
