@@ -143,7 +143,8 @@ TEST_F(Problem, EachMistakeIsNamedWithItsLine) {
 TEST_F(Problem, AModelsIdentityFollowsTheFilesThatItReadsButNotThoseItWrites) {
   const ProblemFile file =
       read(parameters + data + "[model]\nserve = \"sh run.py --log=run.log --mesh='my mesh' > log 2>&1\"");
-  std::string identity = model_identity(file, 0);
+  const ServedModel served{.file = file, .level = 0};
+  std::string identity = model_identity(served);
   for (const auto& [name, matters] : {std::pair{"run.py", true},
                                       {"physics.py", true},
                                       {"plot.py", false},
@@ -152,7 +153,7 @@ TEST_F(Problem, AModelsIdentityFollowsTheFilesThatItReadsButNotThoseItWrites) {
                                       {"log", false},
                                       {"other", false}}) {
     folder.write(name, "import physics");
-    const std::string before = std::exchange(identity, model_identity(file, 0));
+    const std::string before = std::exchange(identity, model_identity(served));
     EXPECT_EQ(identity != before, matters) << name;
   }
 }
