@@ -25,7 +25,7 @@ class Surveyor {
   /// How far a stage's own density lies below the envelope.
   double depth(const State& state, std::size_t stage) const {
     if (state.outputs[stage].empty()) return stage == target_.top() ? infinity : depth_of_failure;
-    return target_.envelope.log_density(state.u) + heights_[stage] - target_.own_log_density(state, stage);
+    return target_.likeness(state.u) + heights_[stage] - target_.own_log_density(state, stage);
   }
 
   double deepest(const State& state) const {
@@ -39,7 +39,8 @@ class Surveyor {
     const double coarse = depth(state, stage);
     const double fine = depth(state, target_.top());
     // Farther out, a correction's errors are larger, and less is at stake.
-    const double leeway = target_.envelope.distance_squared(state.u) / static_cast<double>(state.u.size());
+    const double leeway =
+        target_.envelope_at(state.u).distance_squared(state.u) / static_cast<double>(state.u.size());
     return coarse - fine > shallowest_hole + leeway && fine < coarse / 2;
   }
 
@@ -70,8 +71,10 @@ Sizes blind_stages(const Target& target, const std::vector<State>& starts, Works
   const StreamKey key = shop.fresh_key();
   RandomStream random("audit", key);
   Vectors points(cheap ? 1000 : 200);
-  for (Vector& u : points)
-    envelope.spread().draw(envelope.centre(), random, u, std::sqrt(outreach(shop.problem.prior)));
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Envelope& around = target.modes.empty() ? envelope : target.modes[i % target.modes.size()].envelope;
+    around.spread().draw(around.centre(), random, points[i], std::sqrt(outreach(shop.problem.prior)));
+  }
   std::vector<State> holes = placed(target, points);
   for (std::size_t stage = 0; stage < target.top(); ++stage)
     solve_stage(target, stage, holes, key, shop.solves);
@@ -79,7 +82,9 @@ Sizes blind_stages(const Target& target, const std::vector<State>& starts, Works
   const Surveyor surveyor(target, starts);
   std::erase_if(holes, [&](const State& state) { return surveyor.deepest(state) < shallowest_hole; });
   // The nearest holes could hide the most, and the steepest are the least natural.
-  const auto nearness = [&](const State& state) { return 1 / (1 + envelope.distance_squared(state.u)); };
+  const auto nearness = [&](const State& state) {
+    return 1 / (1 + target.envelope_at(state.u).distance_squared(state.u));
+  };
   const auto steepness = [&](const State& state) { return surveyor.deepest(state) * nearness(state); };
   std::vector<State> probes;
   pick(holes, shop.plan.probes / 2, envelope, steepness, probes);

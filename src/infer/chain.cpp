@@ -86,10 +86,12 @@ double Chain::log_ratio() const {
 }
 
 double Chain::expected_log_ratio() const {
-  const Envelope& envelope = proposal_->envelope;
-  if (stage_ > 0 || envelope.empty()) return 0;
-  return log_hastings_ +
-         0.5 * (envelope.distance_squared(state().u) - envelope.distance_squared(candidate_.u));
+  if (stage_ > 0 || proposal_->envelope.empty()) return 0;
+  const auto height = [&](const Vector& u) {
+    const Envelope& envelope = proposal_->envelope_at(u);
+    return envelope.log_density(envelope.centre()) - 0.5 * envelope.distance_squared(u);
+  };
+  return log_hastings_ + height(candidate_.u) - height(state().u);
 }
 
 void Chain::tell(std::optional<Vector> answer) {
@@ -123,7 +125,7 @@ void Chain::take_gradient(std::optional<Vector> by_parameters) {
 }
 
 void Chain::begin_trajectory() {
-  trajectory_.emplace(frames_[0].state, proposal_->step,
+  trajectory_.emplace(frames_[0].state, proposal_->step_at(frames_[0].state.u),
                       proposal_->kernel == Kernel::nuts ? max_doublings : 1,
                       RandomStream("trajectory", key(0)));
   follow_trajectory();
@@ -137,7 +139,10 @@ void Chain::follow_trajectory() {
     trajectory_->arrive(candidate_, false);
   }
   candidate_ = trajectory_->choice();
-  decide(trajectory_->acceptance(), candidate_.u != frames_[0].state.u);
+  const Vector& start = frames_[0].state.u;
+  // The way back from another mode would be taken with another step.
+  const bool reversible = &proposal_->step_at(candidate_.u) == &proposal_->step_at(start);
+  decide(trajectory_->acceptance(), reversible && candidate_.u != start);
 }
 
 void Chain::decide(double chance, bool moved) {

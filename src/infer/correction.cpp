@@ -21,7 +21,6 @@ constexpr double harmless_disturbance = 0.3;
 constexpr double negligible_disturbance = 3e-4;
 /// Errors beyond this, even far out, could hide a part of the posterior.
 constexpr double gross_disturbance = 2;
-constexpr double share_if_doubted = 0.4;
 /// A Gaussian process flatters itself, since its kernel was fitted to the points that test it.
 constexpr double required_gain = 0.7;
 
@@ -30,6 +29,7 @@ struct Evidence {
   Vectors free_points;
   Vectors points;
   std::vector<std::vector<Answer>> answers;  // Per level and point.
+  Modes modes;                               // The last that were found.
   double noise_scale = 1;                    // A typical one.
 };
 
@@ -55,10 +55,22 @@ struct Corrected {
 void gather(Evidence& evidence, Workshop& shop, const Explorer& explorer) {
   Vectors points;
   Vector scales;
-  for (const std::size_t index : spread_out(explorer.sample(), evidence.free_points,
-                                            shop.plan.points_per_round, explorer.envelope().spread())) {
-    shop.problem.prior.place(evidence.free_points.emplace_back(explorer.sample()[index]),
-                             points.emplace_back());
+  const auto take = [&](const Vectors& sample, std::size_t count, const Envelope& envelope) {
+    for (const std::size_t index : spread_out(sample, evidence.free_points, count, envelope.spread()))
+      shop.problem.prior.place(evidence.free_points.emplace_back(sample[index]), points.emplace_back());
+  };
+  if (const Modes& modes = explorer.proposal().modes; modes.empty()) {
+    take(explorer.sample(), shop.plan.points_per_round, explorer.envelope());
+  } else {
+    // Each point goes to the mode that has the fewest.
+    Sizes counts(modes.size());
+    for (const Vector& u : evidence.free_points) ++counts[modes.index_at(u)];
+    const Sizes before = counts;
+    for (std::size_t i = 0; i < shop.plan.points_per_round; ++i) ++*std::ranges::min_element(counts);
+    for (std::size_t i = 0; i < modes.size(); ++i) {
+      if (counts[i] > before[i]) take(explorer.mode_samples()[i], counts[i] - before[i], modes[i].envelope);
+    }
+    evidence.modes = modes;
   }
   for (const State& end : explorer.ends()) scales.push_back(shop.problem.noise_scale_at(end.x));
   evidence.noise_scale = median(scales);
@@ -78,6 +90,10 @@ Differences differences_on(std::size_t level, const Evidence& evidence, const Li
     if (fine && coarse && std::isfinite(fine->front() - coarse->front()))
       misfits.emplace_back(-finest(*fine), i);
   }
+  std::ranges::sort(misfits);
+  // Ranks within each mode, or a correction could be fitted to one of them and rule out the others.
+  Vector ranks(std::max<std::size_t>(evidence.modes.size(), 1));
+  for (auto& [misfit, i] : misfits) misfit = ranks[evidence.modes.index_at(evidence.free_points[i])]++;
   std::ranges::sort(misfits);
   Differences differences;
   for (const auto& [misfit, i] : misfits) {
@@ -164,7 +180,7 @@ std::vector<Stage> learn_corrections(Workshop& shop, Explorer& explorer) {
         wide.correction.kind() != Remedy::none
             ? wide.likelihood.widened(round == 1 ? outreach(problem.prior) : 1)
             : problem.likelihood.widened(problem.levels[0].variance_scale.value_or(first_widening));
-    explorer.explore(wide);
+    explorer.explore(wide, round == 0);
     shop.solves.begin_phase(
         fmt::format("learning the correction, round {} of {}", round + 1, shop.plan.correction_rounds), 0);
     gather(evidence, shop, explorer);

@@ -4,6 +4,9 @@
 
 namespace shoal::infer {
 
+/// The least share of its stand-in's density that a stage keeps if it may be badly wrong somewhere.
+inline constexpr double share_if_doubted = 0.4;
+
 /// Solves every level at a few well-spread points of the posterior, and learns from them how each
 /// coarser level's outputs differ from the finest's. Returns the coarser stages that are worth
 /// running, corrected and frozen, and leaves the explorer tuned to the first of them.

@@ -111,6 +111,12 @@ double Covariance::variance(std::size_t index) const {
   return dot(row(index, index + 1), row(index, index + 1));
 }
 
+double Covariance::log_volume() const {
+  double sum = 0;
+  for (std::size_t i = 0; i < size_; ++i) sum += portable::log(pivot(i));
+  return sum;
+}
+
 void Covariance::colour(std::span<double> x) const {
   for (std::size_t i = size_; i-- > 0;) x[i] = is_diagonal() ? factor_[i] * x[i] : dot(row(i, i + 1), x);
 }

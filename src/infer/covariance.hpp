@@ -17,6 +17,8 @@ class Covariance {
 
   std::size_t size() const { return size_; }
   double variance(std::size_t index) const;
+  /// The logarithm of L's determinant.
+  double log_volume() const;
 
   /// Each of these replaces x by a product: with L, its transpose, its inverse, and that one's transpose.
   void colour(std::span<double> x) const;

@@ -152,6 +152,21 @@ Mixing measure_mixing(const Vectors& chains) {
   return {std::max(r_hat(scores), r_hat(folded)), effective_sample_size(scores)};
 }
 
+bool lie_apart(const Vectors& chains) {
+  std::vector<std::ranges::minmax_result<double>> ranges;
+  for (const Vector& chain : chains) {
+    constexpr std::size_t fewest_moves = 20;
+    std::size_t moves = 0;
+    for (std::size_t i = 1; i < chain.size(); ++i) moves += chain[i] != chain[i - 1];
+    if (moves >= fewest_moves) ranges.push_back(std::ranges::minmax(chain));
+  }
+  return std::ranges::any_of(ranges, [&](const auto& low) {
+    return std::ranges::any_of(ranges, [&](const auto& high) {
+      return high.min - low.max > (low.max - low.min) + (high.max - high.min);
+    });
+  });
+}
+
 double standard_error(const Vectors& chains) {
   if (chains.front().size() < 4) return not_a_number;
   const Vector all = join(chains);

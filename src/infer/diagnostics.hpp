@@ -42,6 +42,8 @@ struct Diagnostics {
 /// `chains` holds one parameter's draws, equally many in each chain.
 Mixing measure_mixing(const Vectors& chains);
 Diagnostics diagnose(const Vectors& chains);
+/// Whether two chains that both move are farther apart than they are wide.
+bool lie_apart(const Vectors& chains);
 /// The standard error of the mean alone, which needs no sorting. It is 0 for a constant.
 double standard_error(const Vectors& chains);
 

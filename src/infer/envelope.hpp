@@ -24,6 +24,8 @@ class Envelope {
   double distance_squared(const Vector& u) const { return spread_.distance_squared(u, centre_); }
 
   double log_density(const Vector& u) const;
+  /// The logarithm of its integral, up to a constant that depends on the dimension alone.
+  double log_mass() const { return log_height_ + spread_.log_volume(); }
   Vector gradient(const Vector& u) const;
   void draw(RandomStream& random, Vector& u) const;
 

@@ -1,9 +1,12 @@
 #include "infer/explorer.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "core/error.hpp"
+#include "infer/survey.hpp"
 #include "infer/tuning.hpp"
 
 namespace shoal::infer {
@@ -63,7 +66,7 @@ std::vector<State> Explorer::best_prior_draws(const Target& target) {
   return viable;
 }
 
-void Explorer::explore(const Stage& stage) {
+void Explorer::explore(const Stage& stage, bool search) {
   const Target target{.problem = &shop_.problem, .stages = {stage}};
   const bool first = ends_.empty();
   for (State& state : ends_) {
@@ -80,14 +83,27 @@ void Explorer::explore(const Stage& stage) {
   // What was fitted to the last density could hold the chains back from this one.
   proposal_.share_of_leaps = 0;
   proposal_.archive.clear();
-  Ensemble ensemble(target, proposal_, ends_, shop_.fresh_key(), shop_.solves, shop_.options.solve_ahead);
-  tune(ensemble, first ? shop_.plan.tuning_steps : shop_.plan.retuning_steps);
-  proposal_ = ensemble.proposal();
-  ends_ = ensemble.states();
+  proposal_.modes.clear();
+  mode_samples_.clear();
+  Tuned tuned = tune(target, proposal_, ends_, first ? shop_.plan.tuning_steps : shop_.plan.retuning_steps);
+  proposal_ = std::move(tuned.proposal);
+  ends_ = std::move(tuned.ends);
+  sample_ = std::move(tuned.sample);
+  if (shop_.plan.scouts == 0 || (!search && summits_.size() < 2)) return;
+  shop_.doubt.clear();
+  try {
+    search_modes(target, tuned.paths);
+  } catch (const Survey::OutOfSolves&) {
+    shop_.doubt = fmt::format("max_solves, now {}, cut short the search for other modes. Raise or remove it.",
+                              shop_.plan.max_solves);
+  }
 }
 
 /// The first third only finds the posterior. The rest also samples it, for the envelope and the archive.
-void Explorer::tune(Ensemble& ensemble, std::size_t steps) {
+Explorer::Tuned Explorer::tune(const Target& target, const Proposal& first, const std::vector<State>& starts,
+                               std::size_t steps) {
+  Ensemble ensemble(target, first, starts, shop_.fresh_key(), shop_.solves, shop_.options.solve_ahead);
+  Vectors sample;
   Proposal& proposal = ensemble.proposal();
   const std::size_t shortest_window = proposal.kernel == Kernel::nuts ? 3 : 10;
   Thinned<Window::Visit> visits(kept_visits);
@@ -97,7 +113,7 @@ void Explorer::tune(Ensemble& ensemble, std::size_t steps) {
   for (std::size_t done = 0; done < steps;) {
     const std::size_t usual = std::max(shortest_window, done / 10);
     const std::size_t length = steps - done < 2 * usual ? steps - done : usual;
-    Window window(ends_.size());
+    Window window(starts.size());
     const std::vector<State> before = ensemble.states();
     ensemble.run(length, [&](std::size_t chain, const Step& step) { window.add(chain, step); });
     window.adapt(proposal, shop_.problem.prior);
@@ -111,17 +127,20 @@ void Explorer::tune(Ensemble& ensemble, std::size_t steps) {
     landings += window.successes(Move::leap);
     if (2 * done <= steps) continue;
 
-    sample_.clear();
+    sample.clear();
     Vector log_densities;
     for (const Window::Visit& visit : visits.items()) {
-      sample_.push_back(visit.u);
+      sample.push_back(visit.u);
       log_densities.push_back(visit.log_density);
     }
-    proposal.envelope = {sample_, log_densities, Window::implied_covariance(proposal), independent_points};
-    if (proposal.kernel == Kernel::de_mcz) proposal.archive = sample_;
+    proposal.envelope = {sample, log_densities, Window::implied_covariance(proposal), independent_points};
+    if (proposal.kernel == Kernel::de_mcz) proposal.archive = sample;
     if (shop_.plan.leaps)
       proposal.share_of_leaps = done < steps ? trial_share_of_leaps : share_of_leaps(landings / (leaps + 1));
   }
+  std::vector<Vectors> paths(starts.size());
+  for (const Window::Visit& visit : visits.items()) paths[visit.chain].push_back(visit.u);
+  return {proposal, ensemble.states(), std::move(sample), std::move(paths)};
 }
 
 }  // namespace shoal::infer

@@ -70,6 +70,11 @@ Plan::Plan(const Problem& problem, const SamplerOptions& options)
   start_candidates = cheap ? 256 : 8;
   tuning_steps = kernel == Kernel::nuts ? 300 : (cheap ? 1000 : 100) * (slow + 1);
   retuning_steps = tuning_steps / 3;
+  scouts = options.proposal != Kernel::automatic ? 0
+           : cheap ? std::max<std::size_t>(32, 256 / std::max<std::size_t>(dimensions, 2))
+                   : 24;
+  max_modes = cheap ? 32 : 12;
+  mode_steps = cheap ? tuning_steps : tuning_steps / 2;
   correction_rounds = learns ? 4 : 0;
   points_per_round = std::min<std::size_t>(5 * std::max<std::size_t>(dimensions, 2), 50);
   probes = learns ? 6 : 0;
@@ -102,6 +107,8 @@ Plan::Plan(const Problem& problem, const SamplerOptions& options)
                                   : kernel == Kernel::nuts ? 1.5
                                                            : 4 * static_cast<double>(slow);
   likely_solves = solves_before_draws;
+  // A climb takes about 6 strides, and a correction has the search made again.
+  likely_solves[0] += (learns ? 2 : 1) * scouts * 6 * (2 * dimensions + 1);
   add_steps(likely_solves, *this,
             options.draws ? chains * *options.draws : static_cast<std::size_t>(wanted_ess * steps_per_sample),
             learns);

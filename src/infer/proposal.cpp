@@ -11,6 +11,7 @@ constexpr double share_of_differences = 0.8;
 /// A whole difference leads from one mode to the like point of another.
 constexpr double share_of_whole_differences = 0.2;
 constexpr double difference_jitter = 0.05;
+constexpr double share_of_jumps = 0.25;
 
 double crank_nicolson(double renewal, const Prior& prior, const Vector& from, RandomStream& random,
                       Vector& to) {
@@ -42,6 +43,7 @@ Move Proposal::tuned_move() const {
 }
 
 Move Proposal::choose(RandomStream& random) const {
+  if (!modes.empty() && random.uniform() < share_of_jumps) return Move::jump;
   const double pick = random.uniform();
   if (pick < share_from_prior) return Move::from_prior;
   if (pick < share_from_prior + share_of_leaps) return Move::leap;
@@ -60,7 +62,10 @@ double Proposal::draw(Move move, const Prior& prior, const Vector& from, RandomS
       return crank_nicolson(1, prior, from, random, to);
     case Move::crank_nicolson:
       return crank_nicolson(std::min(renewal(prior), 1.0), prior, from, random, to);
+    case Move::jump:
+      return modes.jump(from, random, to);
     case Move::leap:
+      if (!modes.empty()) return modes.leap(from, random, to);
       envelope.draw(random, to);
       return envelope.log_density(from) - envelope.log_density(to);
     case Move::difference:
@@ -68,6 +73,7 @@ double Proposal::draw(Move move, const Prior& prior, const Vector& from, RandomS
       add_difference(archive, random, to);
       return 0;
     default:
+      if (!modes.empty()) return modes.walk(from, random, to);
       step.draw(from, random, to);
       return 0;
   }

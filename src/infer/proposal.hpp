@@ -1,6 +1,6 @@
 #pragma once
 
-#include "infer/envelope.hpp"
+#include "infer/modes.hpp"
 #include "infer/problem.hpp"
 
 namespace shoal::infer {
@@ -12,6 +12,7 @@ enum class Move {
   difference,      ///< Along the difference of two past states (ter Braak and Vrugt, 2008).
   trajectory,      ///< Along the gradient.
   leap,            ///< A fresh draw from the envelope.
+  jump,            ///< To the like point of another mode.
   from_prior,      ///< A fresh draw from about the prior, which may reach modes that no walk would.
 };
 
@@ -25,9 +26,16 @@ struct Proposal {
   double share_from_prior = 0;
   double share_of_leaps = 0;
   Envelope envelope;
+  Modes modes;      ///< If there are any, their steps and envelopes take the place of those above.
   Vectors archive;  ///< The past states of DE-MC(Z).
 
   Move choose(RandomStream& random) const;
+  const Covariance& step_at(const Vector& u) const {
+    return modes.empty() ? step : modes[modes.index_at(u)].step;
+  }
+  const Envelope& envelope_at(const Vector& u) const {
+    return modes.empty() ? envelope : modes[modes.index_at(u)].envelope;
+  }
   /// The move whose size `step` sets.
   Move tuned_move() const;
   /// Makes any move but a trajectory, and returns the logarithm of its Hastings ratio.

@@ -18,7 +18,8 @@ Recorder::Recorder(const Target& target, std::size_t chains, Solves& solves)
       draws_(target.problem->prior.size(), Vectors(chains)),
       tracks_(chains, std::vector(target.stages.size(),
                                   Track{Thinned<Kept>(std::max<std::size_t>(kept_states / chains, 2))})),
-      strides_(target.stages.size(), 1) {
+      strides_(target.stages.size(), 1),
+      traffic_(target.modes.size()) {
   for (std::size_t stage = 0; stage < target.top(); ++stage) {
     if (!target.problem->levels[target.stages[stage].level].is_cheap()) continue;
     strides_[stage] = std::max<std::size_t>(1, target.stages[stage].subchain / cheap_draws_per_subchain);
@@ -31,6 +32,11 @@ void Recorder::add(std::size_t chain, const Step& step) {
   const bool finest = step.stage == target_.top();
   estimator_.add(chain, step);
   for (std::size_t i = 0; finest && i < draws_.size(); ++i) draws_[i][chain].push_back(state.x[i]);
+  if (finest && !traffic_.empty()) {
+    const std::size_t mode = target_.modes.index_at(state.u);
+    ++traffic_[mode].draws;
+    traffic_[mode].entries += step.moved && target_.modes.index_at(step.from.u) != mode;
+  }
 
   LevelTally& tally = solves_.progress().levels[level];
   ++tally.steps;

@@ -18,6 +18,12 @@ class Recorder {
   const std::vector<Vectors>& draws() const { return draws_; }
   /// The most finest steps that any chain has now gone without moving.
   std::size_t longest_standstill() const;
+  struct Traffic {
+    std::size_t draws = 0;
+    std::size_t entries = 0;  ///< Steps that came from another mode.
+  };
+  /// Of the finest chains, per mode of the target.
+  const std::vector<Traffic>& traffic() const { return traffic_; }
   std::size_t divergences() const { return divergences_; }
 
   /// Fills in the draws and all that follows from them.
@@ -40,6 +46,7 @@ class Recorder {
   std::vector<Vectors> draws_;
   std::vector<std::vector<Track>> tracks_;  // By chain and stage.
   Sizes strides_;                           // Per stage, between the states that the observer gets.
+  std::vector<Traffic> traffic_;
   std::size_t divergences_ = 0;
 };
 

@@ -1,6 +1,6 @@
 #include "infer/sampler.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -17,6 +17,9 @@ constexpr std::size_t stuck_after_steps = 200;
 constexpr double tolerated_failures = 0.01;
 constexpr double tolerated_divergences = 0.01;
 
+/// A mode with less of the posterior may go unvisited.
+constexpr double least_share = 0.01;
+
 /// A traceback ends in what matters.
 std::string in_brief(const std::string& failure) {
   if (failure.find('\n') == std::string::npos) return failure;
@@ -29,6 +32,7 @@ class Sampling {
   Sampling(Workshop& shop, Ensemble& ensemble)
       : options_(shop.options),
         plan_(shop.plan),
+        doubt_(shop.doubt),
         progress_(shop.solves.progress()),
         ensemble_(ensemble),
         after_warm_up_(progress_.levels.back()),
@@ -47,7 +51,8 @@ class Sampling {
   }
 
   void conclude(Result& result) && {
-    result.converged = has_mixed() && !is_stuck() && !fails_too_often() && !diverges_too_often();
+    result.converged = has_mixed() && !is_stuck() && !fails_too_often() && !diverges_too_often() &&
+                       !neglected_mode() && doubt_.empty();
     add_notes(result.notes);
     result.proposal = kernel_names[static_cast<std::size_t>(plan_.leaps ? Kernel::automatic : plan_.kernel)];
     result.correction =
@@ -59,10 +64,27 @@ class Sampling {
   std::size_t count() const { return recorder_.draws()[0][0].size(); }
   bool has_mixed() const { return progress_.ess >= wanted_ess && progress_.r_hat <= wanted_r_hat; }
 
+  /// A mode that may matter, but which the chains have entered too seldom to weigh it. If they never go
+  /// there, R-hat cannot tell.
+  std::optional<std::size_t> neglected_mode() const {
+    const Modes& modes = ensemble_.target().modes;
+    const auto draws = static_cast<double>(count() * options_.chains);
+    for (std::size_t i = 0; i < modes.size(); ++i) {
+      const auto& [inside, entries] = recorder_.traffic()[i];
+      const double share = static_cast<double>(inside) / draws;
+      // Entries into the mode that holds most draws are exits from the others, which are judged themselves.
+      if (share > 0.5 || std::max(share, modes[i].at_most) < least_share) continue;
+      if (static_cast<double>(entries) < std::max(5.0, 100 * share)) return i;
+    }
+    return std::nullopt;
+  }
+
   /// A chain stands still, or the chains have long crept about without meeting.
   bool is_stuck() const {
+    const std::optional<std::size_t> mode = neglected_mode();
     const bool apart =
-        count() >= plan_.patience && progress_.ess < 2.5 * static_cast<double>(options_.chains);
+        count() >= plan_.patience && (progress_.ess < 2.5 * static_cast<double>(options_.chains) ||
+                                      (mode && recorder_.traffic()[*mode].entries == 0));
     return apart || recorder_.longest_standstill() >= std::max(stuck_after_steps, count() / 4);
   }
 
@@ -103,7 +125,8 @@ class Sampling {
     if (count() == 0)
       return std::clamp<std::size_t>(std::min(affordable_steps(), plan_.max_draws), 1, shortest_block);
     // An estimate of more effective draws than there are draws is luck, and no reason to stop.
-    const bool enough = has_mixed() && static_cast<double>(count() * options_.chains) >= wanted_ess;
+    const bool enough =
+        has_mixed() && static_cast<double>(count() * options_.chains) >= wanted_ess && !neglected_mode();
     if (!options_.draws && (enough || is_stuck())) return 0;
     const std::size_t missing = forecast() - std::min(forecast(), count());
     const std::size_t block =
@@ -135,16 +158,61 @@ class Sampling {
                                          "raise their variance_scale.";
   }
 
+  std::string place_of(const Mode& mode) const {
+    Vector x;
+    ensemble_.target().problem->prior.place(mode.envelope.centre(), x);
+    return fmt::format("[{:.4g}]", fmt::join(x, ", "));
+  }
+
+  std::string note_on_modes() const {
+    const Modes& modes = ensemble_.target().modes;
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < modes.size(); ++i) {
+      const double share =
+          static_cast<double>(recorder_.traffic()[i].draws) / static_cast<double>(count() * options_.chains);
+      if (share > 0) parts.push_back(fmt::format("{:.3g}% near {}", 100 * share, place_of(modes[i])));
+    }
+    return fmt::format("Warm-up found {} separate modes. Of the draws, {}.", modes.size(),
+                       fmt::join(parts, ", "));
+  }
+
+  std::string remedy_for_modes() const {
+    if (plan_.scouts == 0) return "Try proposal = \"auto\", which searches for modes and jumps between them.";
+    const char* first = progress_.levels.size() == 1   ? "a surrogate as level 0"
+                        : plan_.correction_rounds == 0 ? "correction = \"auto\""
+                                                       : "a better level 0, the finest level alone";
+    return fmt::format("Try {}, or one study per mode, with a prior that holds only that mode.", first);
+  }
+
+  std::string limit_to_raise() const {
+    return fmt::format(
+        "Raise or remove {} to go on; no finished solve is repeated.",
+        count() == options_.draws ? "draws" : fmt::format("max_solves, now {},", plan_.max_solves));
+  }
+
   void add_notes(std::vector<std::string>& notes) const {
-    if (is_stuck()) {
+    const Modes& modes = ensemble_.target().modes;
+    if (!modes.empty()) notes.push_back(note_on_modes());
+    if (!doubt_.empty()) notes.push_back("Not converged: " + doubt_);
+    if (const std::optional<std::size_t> mode = neglected_mode()) {
+      notes.push_back(
+          fmt::format("Not converged: the posterior has several modes, and the chains entered the one near "
+                      "{} only {} times, too few to weigh it. {}",
+                      place_of(modes[*mode]), recorder_.traffic()[*mode].entries,
+                      is_stuck() ? remedy_for_modes() : limit_to_raise() + " " + remedy_for_modes()));
+    } else if (!has_mixed() && std::ranges::any_of(recorder_.draws(), lie_apart)) {
+      notes.push_back(
+          "Not converged: the chains are stuck in different places, so the posterior seems to have several "
+          "modes. " +
+          remedy_for_modes());
+    } else if (is_stuck()) {
       notes.push_back(fmt::format("Not converged: the chains are stuck, standing still or far apart. {}",
                                   remedy_for_stuck_chains()));
     } else if (!has_mixed()) {
       notes.push_back(fmt::format(
           "Not converged: the worst parameter has R-hat {:.3f} (wanted: at most {}) and bulk ESS {:.0f} "
-          "(wanted: at least {}). Raise or remove {} to go on; no finished solve is repeated.",
-          progress_.r_hat, wanted_r_hat, progress_.ess, wanted_ess,
-          count() == options_.draws ? "draws" : fmt::format("max_solves, now {},", plan_.max_solves)));
+          "(wanted: at least {}). {}",
+          progress_.r_hat, wanted_r_hat, progress_.ess, wanted_ess, limit_to_raise()));
     }
     if (fails_too_often()) {
       notes.push_back(fmt::format(
@@ -176,6 +244,7 @@ class Sampling {
 
   const SamplerOptions& options_;
   const Plan& plan_;
+  const std::string& doubt_;
   Progress& progress_;
   Ensemble& ensemble_;
   LevelTally after_warm_up_;  // Of the finest level.

@@ -42,8 +42,8 @@ void Target::reweigh(State& state) const {
 
 double Target::own_log_density(const State& state, std::size_t stage) const {
   if (state.outputs[stage].empty()) return -infinity;
-  double sum =
-      state.log_prior + stages[stage].likelihood(state.outputs[stage], problem->noise_scale_at(state.x));
+  double sum = state.log_prior + lift(stage, state.u) +
+               stages[stage].likelihood(state.outputs[stage], problem->noise_scale_at(state.x));
   for (const auto& [parameter, centre, width] : stages[stage].guides) {
     const double z = (state.u[parameter] - centre) / width;
     sum -= (guide_freedom + 1) / 2 * portable::log1p(z * z / guide_freedom) +
@@ -60,7 +60,7 @@ void Target::weigh(State& state, std::size_t stage) const {
   // A coarse density at or near zero would keep the chain from the point, though the finest model
   // may fit well there. Any fixed, finite stand-in keeps the chain exact.
   const double stand_in =
-      stage > 0 ? state.log_densities[stage - 1] + stages[stage].offset : envelope.log_density(state.u);
+      stage > 0 ? state.log_densities[stage - 1] + stages[stage].offset : likeness(state.u);
   log_density = log_density > -infinity
                     ? std::max(log_density, stand_in + portable::log(stages[stage].least_share))
                     : stand_in;
@@ -77,7 +77,7 @@ void Target::differentiate(State& state, const std::optional<Likelihood::Gradien
                            std::optional<Vector> by_parameters) const {
   Vector& gradient = state.gradient;
   if (!sensitivity || !by_parameters) {
-    gradient = envelope.empty() ? Vector(state.u.size()) : envelope.gradient(state.u);
+    gradient = envelope.empty() ? Vector(state.u.size()) : envelope_at(state.u).gradient(state.u);
     return;
   }
   gradient = std::move(*by_parameters);

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "infer/emulator.hpp"
-#include "infer/envelope.hpp"
+#include "infer/modes.hpp"
 #include "infer/problem.hpp"
 
 namespace shoal::infer {
@@ -37,6 +37,8 @@ struct Stage {
   double least_share = 0;
   /// By how much its log density typically exceeds that of the stage below.
   double offset = 0;
+  /// Per mode, if any: what is added to its log density there, so that it weighs them as the finest does.
+  Vector lifts;
 };
 
 /// A point, and what is known about it up to some stage. Densities are those of the free coordinates.
@@ -56,8 +58,18 @@ struct Target {
   const Problem* problem = nullptr;
   std::vector<Stage> stages;
   Envelope envelope;  ///< Of the first stage; needed only if there are more.
+  Modes modes;        ///< If there are any, their envelopes take its place.
 
   std::size_t top() const { return stages.size() - 1; }
+
+  const Envelope& envelope_at(const Vector& u) const {
+    return modes.empty() ? envelope : modes[modes.index_at(u)].envelope;
+  }
+  double lift(std::size_t stage, const Vector& u) const {
+    return stages[stage].lifts.empty() ? 0 : stages[stage].lifts[modes.index_at(u)];
+  }
+  /// The first stage's log density, as the envelopes have it.
+  double likeness(const Vector& u) const { return envelope_at(u).log_density(u) + lift(0, u); }
 
   /// Makes the state that of its `u`, with nothing solved. Returns whether the prior admits it.
   bool place(State& state) const;

@@ -42,13 +42,19 @@ Covariance Window::implied_covariance(const Proposal& proposal) {
   return proposal.step.scaled(1 / (optimum_of(proposal).step * proposal.boldness));
 }
 
+Proposal Window::suited_to(const Covariance& covariance, Kernel kernel) {
+  Proposal proposal{.kernel = kernel, .step = covariance};
+  proposal.step = covariance.scaled(optimum_of(proposal).step);
+  return proposal;
+}
+
 Window::Window(std::size_t chains)
     : paths_(chains, Path{Thinned<Visit>(std::max<std::size_t>(visits_per_window / chains, 4))}) {}
 
 void Window::add(std::size_t chain, const Step& step) {
   Path& path = paths_[chain];
   path.visits.offer(
-      [&] { return Visit{step.state().u, step.state().log_densities[0], step.state().gradient}; });
+      [&] { return Visit{step.state().u, step.state().log_densities[0], step.state().gradient, chain}; });
   Score& score = path.scores[static_cast<std::size_t>(step.move)];
   ++score.tries;
   score.chances += step.chance;

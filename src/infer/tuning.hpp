@@ -12,12 +12,16 @@ class Window {
     Vector u;
     double log_density;
     Vector gradient;  ///< Empty if it is not known.
+    std::size_t chain;
   };
 
   /// A proposal to start from, with steps of about a quarter of the prior's width.
   static Proposal first_proposal(Kernel kernel, const Prior& prior);
   /// The covariance of the density to which the proposal is tuned.
   static Covariance implied_covariance(const Proposal& proposal);
+
+  /// A proposal whose step suits a density of that covariance.
+  static Proposal suited_to(const Covariance& covariance, Kernel kernel);
 
   explicit Window(std::size_t chains);
   void add(std::size_t chain, const Step& step);

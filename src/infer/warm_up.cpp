@@ -7,6 +7,7 @@
 #include "infer/audit.hpp"
 #include "infer/correction.hpp"
 #include "infer/diagnostics.hpp"
+#include "infer/weighing.hpp"
 #include "surrogate/design.hpp"
 
 namespace shoal::infer {
@@ -60,6 +61,7 @@ class Approach {
   Approach(Workshop& shop, Explorer& explorer, Target target)
       : shop_(shop), explorer_(explorer), target_(std::move(target)), proposal_(explorer.proposal()) {
     target_.envelope = explorer.envelope();
+    target_.modes = proposal_.modes;
     if (target_.top() == 0) {
       states_.assign(explorer.ends().begin(),
                      explorer.ends().begin() + static_cast<std::ptrdiff_t>(shop.options.chains));
@@ -68,6 +70,11 @@ class Approach {
     find_starts();
     settle();
     guide_extra_parameters();
+    if (!target_.modes.empty()) {
+      weigh_modes(target_, explorer.mode_samples(), shop);
+      proposal_.modes = target_.modes;
+      settle();
+    }
     if (shop.plan.probes == 0) return;
     for (const std::size_t stage : blind_stages(target_, states_, shop)) {
       if (stage > 0) {
@@ -166,6 +173,7 @@ class Approach {
       explorer_.explore(target_.stages[0]);
       proposal_ = explorer_.proposal();
       target_.envelope = explorer_.envelope();
+      target_.modes = proposal_.modes;
       settle();
     }
   }
@@ -186,15 +194,28 @@ class Approach {
   /// reaches.
   void cover_blind_spots() {
     target_.stages[0].least_share = 1;
+    // The middle stages were checked only as far as that envelope reached.
+    for (std::size_t stage = 1; stage < target_.top(); ++stage)
+      target_.stages[stage].least_share = share_if_doubted;
     const double excess = typical_gap(states_, target_.top(), 0);
     for (std::size_t round = 0; round < pilot_rounds; ++round) {
       settle();
       const std::vector<State> visited = pilot("exploring where a coarser level is blind");
       if (visited.empty()) return;
-      Vector log_densities(visited.size());
-      std::ranges::transform(visited, log_densities.begin(),
-                             [&](const State& state) { return state.log_densities.back() - excess; });
-      proposal_.envelope = target_.envelope = target_.envelope.covering(points_of(visited), log_densities);
+      const auto covering = [&](const Envelope& envelope) {
+        Vectors points;
+        Vector log_densities;
+        for (const State& state : visited) {
+          if (&target_.envelope_at(state.u) != &envelope) continue;
+          points.push_back(state.u);
+          log_densities.push_back(state.log_densities.back() - excess - target_.lift(0, state.u));
+        }
+        return points.empty() ? envelope : envelope.covering(points, log_densities);
+      };
+      for (std::size_t i = 0; i < target_.modes.size(); ++i)
+        proposal_.modes[i].envelope = covering(target_.modes[i].envelope);
+      proposal_.envelope = target_.envelope = covering(target_.envelope);
+      target_.modes = proposal_.modes;
     }
     settle();
   }
@@ -209,7 +230,9 @@ class Approach {
 }  // namespace
 
 std::unique_ptr<Ensemble> warm_up(Workshop& shop) {
-  const auto& [problem, options, plan, solves, notes, rounds] = shop;
+  const Problem& problem = shop.problem;
+  const Plan& plan = shop.plan;
+  Solves& solves = shop.solves;
   if (uses_gradients(plan.kernel) && !problem.levels[0].is_cheap()) try_gradient(shop);
   Target target{.problem = &problem};
   for (std::size_t level = 0; level < problem.levels.size(); ++level) {
@@ -230,7 +253,7 @@ std::unique_ptr<Ensemble> warm_up(Workshop& shop) {
 
   if (target.top() > 0) solves.begin_phase("checking the coarser levels", 0);
   std::unique_ptr<Ensemble> ensemble = Approach(shop, explorer, std::move(target)).ensemble();
-  solves.begin_phase("warming up", options.chains * plan.warmup_steps);
+  solves.begin_phase("warming up", shop.options.chains * plan.warmup_steps);
   ensemble->run(plan.warmup_steps);
   return ensemble;
 }
