@@ -16,13 +16,8 @@ foreach(folder IN LISTS folders)
   target_compile_definitions(${folder}_test PRIVATE SHOAL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(${folder}_test PRIVATE -O1) # Tests spend longer compiling than running.
   target_link_libraries(${folder}_test PRIVATE shoal_${folder} GTest::gmock_main rapidcheck)
-  # Ending a job ends every process that bears its id, and these tests use the same few ids.
-  set(lock "")
-  if(folder STREQUAL jobs)
-    set(lock RESOURCE_LOCK job_ids)
-  endif()
   gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-    PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 900 ${lock})
+    PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 900)
   add_dependencies(tests ${folder}_test)
 endforeach()
 

@@ -3,7 +3,7 @@
 
 # _roll_call FOLDER sets _present to the lanes there that live. It ends what the others have left running.
 _roll_call() {
-  local _post _pid _birth _node _group _id
+  local _post _pid _birth _node _group _id _attempt
   _present=()
   for _post in "$1"/*.*; do
     [[ -e $_post ]] || continue
@@ -14,8 +14,9 @@ _roll_call() {
       _present+=("${_post##*/}") # Its watcher, on another machine, touches the post every ten seconds.
     else
       if read -r _group _id _ 2>/dev/null <"$_post" && [[ $_group ]]; then
+        _attempt=$_id.$_group
         _inspect "$_group" && [[ ${_fields[3]} == "$_pid" ]] || _group=none
-        _end_tree "$_group" "$_id" TERM
+        _end_tree "$_group" "$_attempt" TERM
       fi
       rm -f "$_post"
     fi

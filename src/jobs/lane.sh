@@ -51,12 +51,12 @@ _watch() {
     elif [[ -e $_batch/$_id.stop || ! -d $_batch ]]; then :
     elif [[ $_preparing && ! -d $_batch/claims ]]; then :
     else continue; fi
-    _end_tree "$_group" "$_id" TERM
+    _end_tree "$_group" "$_id.$_group" TERM
   done
   if read -r _group _id _limit _wall _batch <"$_post" && [[ $_group ]]; then
     _batch=$_home/batches/$_batch
     ((_wall == 0 || _ticks < _wall * 3)) || _note overran "$_id"
-    _end_tree "$_group" "$_id" TERM
+    _end_tree "$_group" "$_id.$_group" TERM
   fi
   rm -f "$_post"
 } 2>/dev/null
@@ -110,6 +110,7 @@ _launch() {
     cd -- "$_dir" || exit
     [[ $_locale == C ]] || LC_ALL=$_locale
     [[ -z $_source_dir ]] || export SHOAL_SOURCE_DIR=$_source_dir
+    export SHOAL_ATTEMPT=$_id.$BASHPID # A job that was lost runs again under its id.
     [[ $2 ]] || export OACIS_JOB_ID=$_id OACIS_IS_MPI_JOB=$_is_mpi OACIS_MPI_PROCS=$_procs \
       OACIS_OMP_THREADS=$_threads OMP_NUM_THREADS=$_threads
     # In a mere subshell, $$ would be the lane.
@@ -131,7 +132,7 @@ _launch() {
   elif ((_code == 143 || _code == 137)); then
     _nap 1 # If the allocation or the machine is going down, the lane is next, and the job has not failed.
   fi
-  [[ -z $_fault ]] || _end_tree "$_group" "$_id" 0
+  [[ -z $_fault ]] || _end_tree "$_group" "$_id.$_group" 0
   echo 1<>"$_post"
 }
 
@@ -177,7 +178,7 @@ _end_leftovers() {
   while _nap 0.02 || _find_tree "$_group" none; do
     ((SECONDS - _since > 5)) || continue
     echo "shoal ended ${#_living[@]} process(es) that still ran 5 s after the command." >>"$_dir/_stderr.txt"
-    _end_tree "$_group" "$_id" TERM
+    _end_tree "$_group" "$_id.$_group" TERM
     break
   done
 }

@@ -13,11 +13,11 @@ _name_lane() {
   _inspect "$2" && _lane=$1.${_era:-0}.$2.${_fields[19]}.$HOSTNAME
 }
 
-# _find_tree GROUP JOB sets _living to the processes of that group, those that carry the job's id in their
+# _find_tree GROUP ATTEMPT sets _living to the processes of that group, those that carry the attempt in their
 # environment, those that an earlier call left in _tree, and the descendants of all these.
 _find_tree() {
   local _path _pid _grew=1 _parents=() _births=() _marked
-  _marked=$(grep -lszxF "OACIS_JOB_ID=$2" /proc/[0-9]*/environ)
+  _marked=$(grep -lszxF "SHOAL_ATTEMPT=$2" /proc/[0-9]*/environ)
   _living=()
   for _path in /proc/[0-9]*; do
     _pid=${_path#/proc/}
@@ -37,7 +37,7 @@ _find_tree() {
   ((${#_living[@]}))
 }
 
-# _end_tree GROUP JOB SIGNAL sends the signal, and SIGKILL after two seconds. It returns once all have gone.
+# _end_tree GROUP ATTEMPT SIGNAL sends the signal, and SIGKILL after two seconds. It returns once all have gone.
 _end_tree() {
   local _tree=() _living _since=$SECONDS
   _find_tree "$1" "$2" || return 0
