@@ -34,7 +34,7 @@ std::optional<double> parse_number(std::string_view word) {
 WordLines::WordLines(std::filesystem::path path, std::string_view other_separators)
     : path_(std::move(path)), stream_(path_, std::ios::binary) {
   if (!stream_) throw InputError("cannot read {}: {}", path_.string(), std::strerror(errno));
-  for (const char letter : std::string(" \t\r\n\x1A").append(other_separators)) {
+  for (const char letter : " \t\r\n\x1A" + std::string(other_separators)) {
     separators_[static_cast<unsigned char>(letter)] = 1;
   }
   // Old Macs end lines with a carriage return alone.
