@@ -308,13 +308,16 @@ def test_the_traffic_example_matches_its_exact_solution(workspace):
     workspace("simulator", "add", "traffic/simulator.json")
     workspace("analyzer", "add", "traffic/jams.json")
     workspace("analyzer", "add", "traffic/gaps.json")
-    workspace("sweep", "traffic", "density=0.3,0.6", "top_speed=1", "dawdling=0.25", "--seeds", "1,2")
+    workspace("sweep", "traffic", "density=0.3,0.6", "top_speed=1", "dawdling=0.25", "length=2000",
+              "--seeds", "1,2")
+    assert len(workspace.results("--analyzer=jams")) == 2  # Of whichever run of each set finished first.
+    workspace("analyze", "jams")
     workspace("analyze", "gaps")
 
     tables = [workspace.results(flag) for flag in ["--mean", "--analyzer=jams", "--analyzer=gaps"]]
     for density in [0.3, 0.6]:
-        (mean,), (jams,), (gaps,) = ([row for row in rows if row["p.density"] == density] for rows in tables)
+        (mean,), jams, (gaps,) = ([row for row in rows if row["p.density"] == density] for rows in tables)
         flow = (1 - math.sqrt(1 - 4 * 0.75 * density * (1 - density))) / 2
         assert mean["r.flow"] == pytest.approx(flow, rel=0.015)
-        assert jams["r.standing"] == pytest.approx(1 - flow / density, abs=0.02)
+        assert [run["r.standing"] for run in jams] == pytest.approx([1 - flow / density] * 2, abs=0.02)
         assert (gaps["r.close"], gaps["r.runs"]) == (pytest.approx(1 - flow / density / 0.75, abs=0.02), 2)
