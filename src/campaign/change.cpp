@@ -26,6 +26,7 @@ void Change::commit() {
                    {simulator, change});
   }
   if (last_id_) database().run("UPDATE workspace SET last_id = ?", {*last_id_});
+  workspace_.journal_.announce(touches_);
   if (edited_catalog_) {
     edited_catalog_->save(database());
     const std::scoped_lock lock(workspace_.read_mutex_);
@@ -34,6 +35,7 @@ void Change::commit() {
   } else {
     database().commit();
   }
+  workspace_.journal_.confirm();
   workspace_.watches_.apply(moves_);
   lock_.unlock();
   for (auto& [host, jobs] : withdrawn_) workspace_.crew_.withdraw(host, std::move(jobs));
@@ -65,6 +67,7 @@ Id Change::add_set(const Executable& simulator, std::string_view parameters) {
                  {simulator.key, set, store::Blob{parameters}, time_});
   if (database().changed_rows() == 0) return {};
   ++set_tallies_[simulator.key];
+  touch({simulator.key, set});
   return set;
 }
 
@@ -126,6 +129,7 @@ void Change::remove_set(const Executable& simulator, const Id& set) {
   }
   database().run("DELETE FROM sets WHERE simulator = ? AND id = ?", {simulator.key, set});
   --set_tallies_[simulator.key];
+  touch({simulator.key, set});
   discard(set_directory(simulator, set));
 }
 
@@ -137,7 +141,8 @@ void Change::clear(const Executable& executable) {
     executable.is_analyzer() ? remove(job, files) : remove_row(job, files);
   for (const char* sql :
        {"DELETE FROM sets WHERE simulator = ?", "DELETE FROM set_tallies WHERE simulator = ?",
-        "DELETE FROM result_columns WHERE executable = ?", "DELETE FROM durations WHERE executable = ?"}) {
+        "DELETE FROM result_columns WHERE executable = ?", "DELETE FROM durations WHERE executable = ?",
+        "DELETE FROM filters WHERE simulator = ?"}) {
     database().run(sql, {executable.key});
   }
   if (!executable.is_analyzer()) discard(executable.folder);
@@ -155,9 +160,16 @@ std::string Change::directory_of(const JobRef& job) const {
 void Change::count(const JobRef& job, std::int64_t change) {
   tallies_[{job.order, job.status}] += change;
   adds_demand_ |= job.status == Status::created && change > 0;
+  touch({job.executable, job.set, job.id});
   if (!is_watched_) return;
   moves_.push_back(
       {job.executable, catalog().executable(job.executable).is_analyzer(), job.set, job.status, change});
+}
+
+void Change::touch(const Touch& touched) {
+  // One more than the journal holds is enough to tell its readers to begin again.
+  if (touches_.size() <= Journal::capacity && (touches_.empty() || touches_.back() != touched))
+    touches_.push_back(touched);
 }
 
 void Change::withdraw(const JobRef& job, Files files) {

@@ -50,6 +50,7 @@ class Change : public View {
 
  private:
   void count(const JobRef& job, std::int64_t change);
+  void touch(const Touch& touched);
   void withdraw(const JobRef& job, Files files);
   void remove_row(const JobRef& job, Files files);
   std::vector<JobRef> refs_in(store::Statement& rows);
@@ -63,6 +64,7 @@ class Change : public View {
   std::map<std::pair<Key, Status>, std::int64_t> tallies_;
   std::map<Key, std::int64_t> set_tallies_;
   std::vector<Move> moves_;
+  std::vector<Touch> touches_;
   std::map<Key, std::vector<std::string>> withdrawn_;  // By host.
   bool adds_demand_ = false;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -31,6 +32,10 @@ std::shared_ptr<Workspace> open_workspace(const std::filesystem::path& folder);
 bool is_workspace(const std::filesystem::path& folder);
 /// Whether any job is out or could go out.
 bool has_work(Workspace& workspace);
+/// A number that each change raises.
+std::uint64_t revision(const Workspace& workspace);
+/// From now on, a thread keeps in memory what sorted lists and plots need, so that the first is quick too.
+void keep_queries_ready(Workspace& workspace);
 
 enum class Definition { simulator, analyzer, host, group };
 
@@ -56,6 +61,14 @@ Json cancel_jobs(Workspace& workspace, const Json& request);
 Json retry_jobs(Workspace& workspace, const Json& request);
 Json redo_jobs(Workspace& workspace, const Json& request);
 Json remove_jobs(Workspace& workspace, const Json& request);
+
+Json list_columns(Workspace& workspace, const Json& request);
+Json aggregate(Workspace& workspace, const Json& request);
+Json histogram(Workspace& workspace, const Json& request);
+
+Json list_filters(Workspace& workspace, const Json& request);
+Json save_filter(Workspace& workspace, const Json& request);
+Json remove_filter(Workspace& workspace, const Json& request);
 
 Json status(Workspace& workspace, const Json& request);
 Json add_watch(Workspace& workspace, const Json& request);

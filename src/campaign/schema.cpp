@@ -5,7 +5,7 @@
 namespace shoal::campaign {
 namespace {
 
-constexpr std::array<const char*, 1> formats{R"sql(
+constexpr std::array<const char*, 2> formats{R"sql(
 CREATE TABLE workspace (id TEXT NOT NULL, last_id TEXT NOT NULL, last_key INTEGER NOT NULL, location TEXT NOT NULL);
 INSERT INTO workspace VALUES (lower(hex(randomblob(12))), '', 0, '');
 
@@ -61,6 +61,15 @@ CREATE INDEX outings_by_batch ON outings (batch);
 
 -- Directories of the result tree that are yet to be erased.
 CREATE TABLE trash (directory TEXT PRIMARY KEY) WITHOUT ROWID;
+)sql",
+                                             R"sql(
+-- The conditions are a JSON list of texts.
+CREATE TABLE filters (
+  simulator INTEGER, name TEXT, conditions TEXT NOT NULL, PRIMARY KEY (simulator, name)) WITHOUT ROWID;
+CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE notifications (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, text TEXT NOT NULL, link TEXT NOT NULL,
+  read INTEGER NOT NULL DEFAULT 0);
 )sql"};
 
 }  // namespace

@@ -123,6 +123,10 @@ bool is_workspace(const std::filesystem::path& folder) {
   return std::filesystem::exists(folder / Workspace::database_name, ignored);
 }
 
+std::uint64_t revision(const Workspace& workspace) {
+  return workspace.journal().revision();
+}
+
 std::shared_ptr<Workspace> open_workspace(const std::filesystem::path& folder) {
   return std::make_shared<Workspace>(folder, jobs::make_runner);
 }

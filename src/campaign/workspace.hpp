@@ -5,9 +5,12 @@
 
 #include "campaign/catalog.hpp"
 #include "campaign/crew.hpp"
+#include "campaign/journal.hpp"
 #include "campaign/watches.hpp"
 
 namespace shoal::campaign {
+
+class Sheets;
 
 /// A folder of records and results, and the hosts at work on it. All members are thread-safe. Read it through
 /// a Snapshot, and change it through a Change.
@@ -26,6 +29,8 @@ class Workspace {
   std::filesystem::path results() const { return folder_ / results_name; }
   Watches& watches() { return watches_; }
   Crew& crew() { return crew_; }
+  const Journal& journal() const { return journal_; }
+  Sheets& sheets() { return *sheets_; }
 
   /// Erases the directories that changes have given up. Throws if one will not go.
   void empty_trash();
@@ -47,6 +52,8 @@ class Workspace {
   std::vector<std::unique_ptr<store::Database>> idle_readers_;
 
   std::mutex trash_mutex_;
+  Journal journal_;
+  std::shared_ptr<Sheets> sheets_;
   Watches watches_;
   Crew crew_;
   std::jthread janitor_;
