@@ -18,17 +18,18 @@ add_custom_command(
   VERBATIM)
 
 add_custom_command(
-  OUTPUT "${pages}/report.html"
+  OUTPUT "${pages}/report.html" "${pages}/app.html"
   COMMAND ${CMAKE_COMMAND} -E rm -rf "${copy}/src"
   COMMAND ${CMAKE_COMMAND} -E copy_directory src "${copy}/src"
   COMMAND ${CMAKE_COMMAND} -E copy_directory scripts "${copy}/scripts"
   COMMAND ${CMAKE_COMMAND} -E copy tsconfig.json "${copy}"
   COMMAND ${CMAKE_COMMAND} -E chdir "${copy}" "${NPM}" run --silent build -- "${pages}/report.html"
+  COMMAND ${CMAKE_COMMAND} -E chdir "${copy}" "${NPM}" run --silent build -- "${pages}/app.html" app
   DEPENDS "${copy}/installed" ${sources} scripts/build.js tsconfig.json
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-  COMMENT "Building report.html"
+  COMMENT "Building report.html and app.html"
   VERBATIM)
 
-add_library(shoal_web STATIC "${pages}/report.html")
+add_library(shoal_web STATIC "${pages}/report.html" "${pages}/app.html")
 target_include_directories(shoal_web PUBLIC ${PROJECT_SOURCE_DIR}/src)
-shoal_embed(shoal_web web "${pages}" "${pages}/report.html")
+shoal_embed(shoal_web web "${pages}" "${pages}/report.html" "${pages}/app.html")

@@ -1,4 +1,4 @@
-// Writes the report's template: one HTML file with its script and styles inline.
+// Writes the report's template or the application: one HTML file with its script and styles inline.
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -19,6 +19,7 @@ function bundle(entry) {
     minify: true,
     metafile: true,
     preserveSymlinks: true,
+    loader: { ".svg": "dataurl" },
     target: ["chrome100", "firefox102", "safari16"],
   });
   const output = (suffix) => outputFiles.find((file) => file.path.endsWith(suffix)).text;
@@ -36,12 +37,30 @@ function licenceNotices(inputs) {
 
 const hashSource = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
-function page({ script, style, inputs }) {
+const PAGES = {
+  report: {
+    title: "shoal report",
+    sources: ["img-src data:"],
+    icon: "data:,",
+    body: `<noscript>This page draws its plots with JavaScript. The numbers of a study are also in summary.json and draws.csv.</noscript>
+<script id="report-data" type="application/json">@REPORT_DATA@</script>`,
+  },
+  app: {
+    title: "shoal",
+    sources: ["img-src 'self' data: blob:", "connect-src 'self'"],
+    icon: `data:image/svg+xml;base64,${readFileSync(join(root, "src/app/icon.svg"), "base64")}`,
+    body: "<noscript>These pages need JavaScript.</noscript>",
+  },
+};
+
+function page(name) {
+  const { script, style, inputs } = bundle(`src/${name}/main.tsx`);
+  const { title, sources, icon, body } = PAGES[name];
   const policy = [
     "default-src 'none'",
     `script-src ${hashSource(script)}`,
     `style-src ${hashSource(style)}`,
-    "img-src data:",
+    ...sources,
     "base-uri 'none'",
     "form-action 'none'",
   ].join("; ");
@@ -51,13 +70,13 @@ function page({ script, style, inputs }) {
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>shoal report</title>
+<meta name="referrer" content="same-origin">
+<link rel="icon" href="${icon}">
+<title>${title}</title>
 <style>${style}</style>
 </head>
 <body>
-<noscript>This page draws its plots with JavaScript. The numbers of a study are also in summary.json and draws.csv.</noscript>
-<script id="report-data" type="application/json">@REPORT_DATA@</script>
+${body}
 <script>${script}</script>
 <!--
 ${licenceNotices(inputs)}-->
@@ -66,10 +85,10 @@ ${licenceNotices(inputs)}-->
 `;
 }
 
-const [output, ...extra] = process.argv.slice(2);
-if (output === undefined || extra.length > 0) {
-  process.stderr.write("usage: npm run build -- <output file>\n");
+const [output, name = "report", ...extra] = process.argv.slice(2);
+if (output === undefined || !Object.hasOwn(PAGES, name) || extra.length > 0) {
+  process.stderr.write("usage: npm run build -- <output file> [report|app]\n");
   process.exit(2);
 }
 mkdirSync(dirname(output), { recursive: true });
-writeFileSync(output, page(bundle("src/report/main.tsx")));
+writeFileSync(output, page(name));

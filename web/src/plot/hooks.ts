@@ -1,5 +1,8 @@
 import type { RefObject } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
+
+import { useStore } from "../store";
+import { isDark } from "../theme";
 
 /** The element's width in CSS pixels; zero until it is laid out. */
 export function useWidth(element: RefObject<HTMLElement>): number {
@@ -16,13 +19,4 @@ export function useWidth(element: RefObject<HTMLElement>): number {
 }
 
 /** Changes with the theme. A canvas, unlike SVG, must then be painted again. */
-export function useDarkTheme(): boolean {
-  const [query] = useState(() => matchMedia("screen and (prefers-color-scheme: dark)"));
-  const [dark, setDark] = useState(query.matches);
-  useEffect(() => {
-    const update = () => setDark(query.matches);
-    query.addEventListener("change", update);
-    return () => query.removeEventListener("change", update);
-  }, [query]);
-  return dark;
-}
+export const useDarkTheme = () => useStore(isDark);

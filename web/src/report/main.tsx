@@ -1,4 +1,4 @@
-import "../theme.css";
+import "../theme";
 
 import { render } from "preact";
 
