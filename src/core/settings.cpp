@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
@@ -13,10 +14,19 @@
 
 namespace shoal {
 
+/// A table of a TOML document, or else an object of a JSON one.
 struct Settings::Node {
-  std::shared_ptr<const toml::table> document;
-  const toml::table* table;
+  std::shared_ptr<const void> document;
+  const toml::table* table = nullptr;
+  const Json* object = nullptr;
   std::filesystem::path file;
+  std::filesystem::path folder;  // Where relative paths start.
+  std::string keys;              // That lead here, joined by dots; JSON values know no lines.
+
+  Settings inner(const toml::table* inner_table, const Json* inner_object, const std::string& key) const {
+    return Settings(std::make_shared<const Node>(
+        Node{document, inner_table, inner_object, file, folder, keys.empty() ? key : keys + '.' + key}));
+  }
 };
 
 namespace {
@@ -46,15 +56,38 @@ double finite_number(const Json& value) {
   return value.number();
 }
 
+std::shared_ptr<const toml::table> parse_toml(const std::filesystem::path& file,
+                                              const std::string& text) try {
+  return std::make_shared<const toml::table>(toml::parse(text));
+} catch (const toml::parse_error& error) {
+  throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
+}
+
+std::shared_ptr<const Json> parse_json(const std::filesystem::path& file, const std::string& text) try {
+  auto document = std::make_shared<const Json>(Json::parse_with_comments(text));
+  document->object();
+  return document;
+} catch (const InputError& error) {
+  throw InputError("{}: {}", file.string(), error.what());
+}
+
 }  // namespace
 
 Settings Settings::load(const std::filesystem::path& file) {
-  try {
-    auto document = std::make_shared<const toml::table>(toml::parse(read_file(file, max_file_bytes)));
-    return Settings(std::make_shared<const Node>(Node{document, document.get(), file}));
-  } catch (const toml::parse_error& error) {
-    throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
+  const std::string text = read_file(file, max_file_bytes);
+  const auto node = std::make_shared<Node>(Node{.file = file, .folder = file.parent_path()});
+  if (lower_case(file.extension().string()) == ".json") {
+    const auto document = parse_json(file, text);
+    node->document = document;
+    node->object = document.get();
+  } else {
+    const auto document = parse_toml(file, text);
+    node->document = document;
+    node->table = document.get();
   }
+  const Settings root(node);
+  if (root.has("folder")) node->folder /= root.text("folder");
+  return root;
 }
 
 void Settings::allow_only(const std::vector<std::string_view>& known) const {
@@ -65,11 +98,21 @@ void Settings::allow_only(const std::vector<std::string_view>& known) const {
 }
 
 bool Settings::has(std::string_view key) const {
-  return node_->table->contains(key);
+  if (node_->table) return node_->table->contains(key);
+  const Json* value = node_->object->find(key);
+  return value && !value->is_null();
 }
 
 std::vector<std::string> Settings::keys() const {
   std::vector<std::string> names;
+  if (node_->object) {
+    std::set<std::string_view> seen;
+    for (const auto& [key, member] : node_->object->object()) {
+      if (!seen.insert(key).second) fail(key, "is given twice");
+      if (!member.is_null()) names.push_back(key);
+    }
+    return names;
+  }
   for (const auto& [key, member] : *node_->table) names.emplace_back(key.str());
   std::ranges::stable_sort(names, std::less<>{}, [this](const std::string& name) {
     return node_->table->get(name)->source().begin;
@@ -81,7 +124,7 @@ template <class Convert>
 auto Settings::read(std::string_view key, Convert convert) const {
   if (!has(key)) throw InputError("{}: the key \"{}\" is missing", where(), key);
   try {
-    return convert(to_json(*node_->table->get(key)));
+    return convert(node_->table ? to_json(*node_->table->get(key)) : node_->object->at(key));
   } catch (const InputError& error) {
     fail(key, error.what());
   }
@@ -151,7 +194,7 @@ std::vector<std::string> Settings::texts(std::string_view key) const {
 }
 
 std::filesystem::path Settings::file(std::string_view key) const {
-  std::filesystem::path path = node_->file.parent_path() / text(key);
+  std::filesystem::path path = node_->folder / text(key);
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) {
     fail(key, fmt::format("there is no file {}", path.string()));
   }
@@ -160,24 +203,36 @@ std::filesystem::path Settings::file(std::string_view key) const {
 
 Settings Settings::table(std::string_view key) const {
   if (!has(key)) throw InputError("{}: the table [{}] is missing", where(), key);
+  if (node_->object) {
+    const Json& object = node_->object->at(key);
+    if (!object.is_object()) fail(key, "must be an object: { ... }");
+    return node_->inner(nullptr, &object, std::string(key));
+  }
   const auto* table = node_->table->get_as<toml::table>(key);
   if (!table) fail(key, fmt::format("must be a table: [{0}], or {0} = {{ ... }}", key));
-  return Settings(std::make_shared<const Node>(Node{node_->document, table, node_->file}));
+  return node_->inner(table, nullptr, std::string(key));
 }
 
 std::vector<Settings> Settings::tables(std::string_view key) const {
   if (!has(key)) return {};
+  std::vector<Settings> result;
+  if (node_->object) {
+    const Json& list = node_->object->at(key);
+    if (!list.is_array() || !std::ranges::all_of(list.array(), &Json::is_object))
+      fail(key, "must be a list of objects: [{ ... }, { ... }]");
+    for (const Json& item : list.array())
+      result.push_back(node_->inner(nullptr, &item, fmt::format("{}[{}]", key, result.size())));
+    return result;
+  }
   const auto* array = node_->table->get_as<toml::array>(key);
   if (!array || !array->is_array_of_tables()) fail(key, fmt::format("write each one as [[{}]]", key));
-  std::vector<Settings> result;
-  for (const toml::node& item : *array) {
-    result.push_back(
-        Settings(std::make_shared<const Node>(Node{node_->document, item.as_table(), node_->file})));
-  }
+  for (const toml::node& item : *array)
+    result.push_back(node_->inner(item.as_table(), nullptr, std::string(key)));
   return result;
 }
 
 std::string Settings::where(std::string_view key) const {
+  if (node_->object) return node_->file.string() + (node_->keys.empty() ? "" : ": " + node_->keys);
   const toml::node* node = has(key) ? node_->table->get(key) : node_->table;
   if (node == node_->document.get()) return node_->file.string();
   return fmt::format("{}:{}", node_->file.string(), node->source().begin.line);

@@ -42,6 +42,10 @@ constexpr std::array migrations{R"(
     type TEXT NOT NULL,
     message TEXT NOT NULL,
     after_solve INTEGER NOT NULL);
+)",
+                                R"(
+  CREATE TABLE study (method TEXT NOT NULL);
+  INSERT INTO study SELECT 'infer' WHERE EXISTS (SELECT 1 FROM solves);
 )"};
 
 /// One sync then serves every solve of this interval.
@@ -65,6 +69,16 @@ EvaluationLog::EvaluationLog(const std::filesystem::path& file)
   // A commit then hands its bytes to the kernel, and leaves the wait for the disk to the thread.
   database_.execute("PRAGMA synchronous = NORMAL");
   syncer_ = std::jthread([this](const std::stop_token& stop) { sync_now_and_then(stop); });
+}
+
+std::string EvaluationLog::claim(std::string_view method) {
+  const std::scoped_lock lock(mutex_);
+  database_.execute("DELETE FROM study WHERE NOT EXISTS (SELECT 1 FROM solves)");
+  database_.run("INSERT INTO study SELECT ? WHERE NOT EXISTS (SELECT 1 FROM study)", {method});
+  Statement query = database_.prepare("SELECT method FROM study");
+  std::string owner;
+  while (query.step()) owner = query.text(0);
+  return owner;
 }
 
 std::vector<LoggedVersion> EvaluationLog::models() {

@@ -35,6 +35,9 @@ class EvaluationLog {
 
   explicit EvaluationLog(const std::filesystem::path& file);
 
+  /// The method of the study that the log belongs to. A log with no solves goes to this one.
+  std::string claim(std::string_view method);
+
   /// Latest first.
   std::vector<LoggedVersion> models();
   /// Gives the model this identity, and makes it the only one that has it.

@@ -1,12 +1,11 @@
 #pragma once
 
 #include "infer/sampler.hpp"
-#include "study/problem_file.hpp"
+#include "study/frame.hpp"
 
 namespace shoal::study {
 
 /// Runs or resumes the study, with progress on stderr, and writes its files into the folder.
-/// With `same_model` the user vouches that a changed command or file computes what it did.
-infer::Result run_inference(const ProblemFile& file, const std::filesystem::path& folder, bool same_model);
+infer::Result run_inference(ProblemFile& file, const Setup& setup);
 
 }  // namespace shoal::study

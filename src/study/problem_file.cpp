@@ -175,11 +175,12 @@ infer::SamplerOptions read_sampler(const Settings& table) {
   return options;
 }
 
+bool returns_log_likelihood(const Settings& model) {
+  return model.has("returns") && model.choice("returns", {"outputs", "log_likelihood"}) == "log_likelihood";
+}
+
 infer::Likelihood read_likelihood(const Settings& root) {
-  const Settings model = root.table("model");
-  if (!model.has("returns") || model.choice("returns", {"outputs", "log_likelihood"}) == "outputs") {
-    return read_data(root.table("data"));
-  }
+  if (!returns_log_likelihood(root.table("model"))) return read_data(root.table("data"));
   if (root.has("data")) root.fail("data", "a model that returns a log-likelihood takes no [data]");
   return {};
 }
@@ -198,29 +199,56 @@ std::vector<std::string> read_output_names(const Settings& model, const infer::L
   return names;
 }
 
+std::filesystem::path placed(std::filesystem::path path, const Settings& root) {
+  if (root.has("folder")) {
+    path = path.parent_path() / root.text("folder") / path.filename();
+    if (std::error_code ignored;
+        !std::filesystem::is_directory(std::filesystem::absolute(path).parent_path(), ignored))
+      root.fail("folder", fmt::format("there is no folder {}", path.parent_path().string()));
+  }
+  return std::filesystem::absolute(path).lexically_normal();
+}
+
 }  // namespace
+
+std::optional<Settings> ProblemFile::table(std::string_view name) const {
+  if (!root || !root->has(name)) return std::nullopt;
+  return root->table(name);
+}
+
+void ProblemFile::keep_only(const Sizes& wanted) {
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    if (std::ranges::count(wanted, level) > 0) continue;
+    levels[level].servers = {};
+    problem.levels[level].source = infer::Direct{};
+  }
+}
 
 ProblemFile ProblemFile::read(const std::filesystem::path& path, DataIs data) {
   const Settings root = Settings::load(path);
-  root.allow_only({"parameters", "model", "pool", "data", "level", "sampler", "series"});
+  root.allow_only({"parameters", "model", "pool", "data", "level", "sampler", "series", "sensitivity",
+                   "propagate", "optimize", "folder"});
   const Settings model = root.table("model");
   model.allow_only({"serve", "url", "name", "config", "fingerprint", "returns", "outputs"});
 
-  ProblemFile file{.path = std::filesystem::absolute(path).lexically_normal()};
+  ProblemFile file{.path = placed(path, root), .root = root};
   Parameters parameters =
       read_parameters(root.table("parameters"), std::max<std::size_t>(1, root.tables("level").size()));
-  if (data == DataIs::required || root.has("data")) {
+  const bool reads_data = data != DataIs::ignored && root.has("data");
+  if (data == DataIs::required || reads_data || returns_log_likelihood(model)) {
     file.problem.likelihood = read_likelihood(root);
     file.output_names = read_output_names(model, file.problem.likelihood);
   } else if (model.has("outputs")) {
     file.output_names = model.texts("outputs");
   }
-  file.problem.infers_noise_scale = root.has("data") && read_noise_scale(root.table("data"), parameters);
+  file.problem.infers_noise_scale = reads_data && read_noise_scale(root.table("data"), parameters);
   file.parameter_names = std::move(parameters.names);
   file.problem.prior = infer::Prior(std::move(parameters.priors));
   file.problem.first_levels = std::move(parameters.first_levels);
   read_pool(root, file);
   read_levels(root, file);
+  if (data != DataIs::required) return file;
+
   read_series(root, file);
   if (root.has("sampler")) file.sampler = read_sampler(root.table("sampler"));
   try {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "core/settings.hpp"
 #include "infer/problem.hpp"
 #include "pool/options.hpp"
 #include "study/series_table.hpp"
@@ -25,13 +26,19 @@ struct LevelEntry {
   std::string where;  ///< "file:line", for messages.
 };
 
-enum class DataIs { required, optional };
+/// Only inference requires [data], and only it reads [sampler] and [[series]].
+enum class DataIs { required, optional, ignored };
 
 /// A problem file, checked as far as it can be without asking the model.
 struct ProblemFile {
   static ProblemFile read(const std::filesystem::path& path, DataIs data = DataIs::required);
 
-  std::filesystem::path path;  ///< Absolute.
+  /// A method's own table, which it reads itself.
+  std::optional<Settings> table(std::string_view name) const;
+  /// Leaves the other levels without a model, so that no servers start for them.
+  void keep_only(const Sizes& wanted);
+
+  std::filesystem::path path;  ///< Absolute. Its folder is the one that the key `folder` names, if any.
   std::vector<std::string> parameter_names;
   std::vector<std::string>
       output_names;        ///< One for each number that the model must return, if that is known.
@@ -41,6 +48,7 @@ struct ProblemFile {
   std::filesystem::path trace;  ///< Empty for none.
   infer::SamplerOptions sampler;
   std::vector<SeriesEntry> series;
+  std::optional<Settings> root;
 };
 
 }  // namespace shoal::study

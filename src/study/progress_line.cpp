@@ -17,7 +17,7 @@ std::string format_duration(double seconds) {
   return seconds < 172800 ? in(3600, "h") : in(86400, "days");
 }
 
-std::string ProgressLine::describe(const infer::Progress& progress) const {
+Status status_of(const infer::Progress& progress) {
   std::vector<std::string> solves;
   std::vector<std::string> acceptance;
   for (const infer::LevelTally& level : progress.levels) {
@@ -25,26 +25,30 @@ std::string ProgressLine::describe(const infer::Progress& progress) const {
                                                  : fmt::format("{}k", level.evaluations / 1000));
     acceptance.push_back(level.steps > 0 ? fmt::format("{:.2f}", level.acceptance()) : "-");
   }
-  std::string line = progress.phase;
-  if (const double done = progress.done - done_before_; done > 0 && progress.total > progress.done) {
-    const double left = seconds(Clock::now() - measured_since_) / done * (progress.total - progress.done);
-    line += fmt::format(", {} left", format_duration(std::max(left, 1.0)));
-  }
+  std::string detail;
   if (std::isfinite(progress.ess))
-    line += fmt::format(" | ESS {:.0f} | R-hat {:.3f}", progress.ess, progress.r_hat);
-  line += fmt::format(" | solves {}", fmt::join(solves, ", "));
-  if (progress.levels.back().steps > 0) line += fmt::format(" | accepted {}", fmt::join(acceptance, ", "));
-  return line;
+    detail = fmt::format("ESS {:.0f} | R-hat {:.3f} | ", progress.ess, progress.r_hat);
+  detail += fmt::format("solves {}", fmt::join(solves, ", "));
+  if (progress.levels.back().steps > 0) detail += fmt::format(" | accepted {}", fmt::join(acceptance, ", "));
+  return {progress.phase, progress.done, progress.total, detail, progress.reused};
 }
 
-void ProgressLine::on_progress(const infer::Progress& progress) {
-  const TimePoint now = Clock::now();
-  const bool new_phase = std::exchange(phase_, progress.phase) != progress.phase;
-  if (std::exchange(reused_, progress.reused) != progress.reused || new_phase) {
-    measured_since_ = now;
-    done_before_ = progress.done;
+std::string ProgressLine::describe(const Status& status) const {
+  std::string line = status.phase;
+  if (const double done = status.done - done_before_; done > 0 && status.total > status.done) {
+    const double left = seconds(Clock::now() - measured_since_) / done * (status.total - status.done);
+    line += fmt::format(", {} left", format_duration(std::max(left, 1.0)));
   }
-  line_.show(describe(progress), new_phase);
+  return status.detail.empty() ? line : line + " | " + status.detail;
+}
+
+void ProgressLine::show(const Status& status) {
+  const bool new_phase = std::exchange(phase_, status.phase) != status.phase;
+  if (std::exchange(reused_, status.reused) != status.reused || new_phase) {
+    measured_since_ = Clock::now();
+    done_before_ = status.done;
+  }
+  line_.show(describe(status), new_phase);
 }
 
 }  // namespace shoal::study

@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "study/outputs.hpp"
-#include "study/page.hpp"
 #include "study/thinning.hpp"
 
 namespace shoal::study {
@@ -69,7 +68,9 @@ Json fit(const Findings& findings) {
   return outputs;
 }
 
-Json report_data(const Findings& findings) {
+}  // namespace
+
+Json::Object report_data(const Findings& findings) {
   const ProblemFile& file = findings.file;
   const infer::Result& result = findings.result;
   const std::size_t per_parameter = max_numbers / file.problem.prior.size();
@@ -83,24 +84,14 @@ Json report_data(const Findings& findings) {
     const Vectors& states = result.levels[level].states;
     proposals.emplace_back(thinned(stride_for(states.size(), per_parameter), transposed(states)));
   }
-  return Json::Object{{"title", (file.path.parent_path().filename() / file.path.filename()).string()},
-                      {"version", SHOAL_VERSION},
-                      {"summary", summary(findings)},
-                      {"parameter_names", file.parameter_names},
+  return Json::Object{{"parameter_names", file.parameter_names},
                       {"draws", std::move(draws)},
                       {"thinning", thinning},
                       {"proposals", std::move(proposals)},
                       {"fit", fit(findings)},
                       {"least_chi_square", result.least_chi_square},
                       {"predictive", predictive_check(findings)},
-                      {"series", findings.series},
-                      {"timeline", findings.timeline.to_json()}};
-}
-
-}  // namespace
-
-std::string report_html(const Findings& findings) {
-  return page_html(report_data(findings));
+                      {"series", findings.series}};
 }
 
 }  // namespace shoal::study

@@ -15,7 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // The summary comes first here and is written last, so where it stands the others are whole.
-constexpr std::array<std::string_view, 4> results{"summary.json", "report.html", "draws.csv", "posterior.nc"};
+constexpr std::array<std::string_view, 5> results{"summary.json", "report.html", "draws.csv", "posterior.nc",
+                                                  "solves.csv"};
 constexpr std::string_view previous = "previous";
 
 }  // namespace

@@ -44,8 +44,8 @@ Json level_summary(const Findings& findings, std::size_t index) {
 
 }  // namespace
 
-Json summary(const Findings& findings) {
-  const auto& [file, result, timeline, predictive, series, wall_seconds] = findings;
+Json::Object summary(const Findings& findings) {
+  const auto& [file, result, predictive, series] = findings;
   Json::Object parameters;
   for (std::size_t i = 0; i < result.parameters.size(); ++i) {
     parameters.emplace_back(file.parameter_names[i],
@@ -62,14 +62,11 @@ Json summary(const Findings& findings) {
   for (std::size_t i = 0; i < result.levels.size(); ++i) levels.push_back(level_summary(findings, i));
   return Json::Object{{"converged", result.converged},
                       {"notes", result.notes},
-                      {"seed", file.sampler.seed},
                       {"chains", file.sampler.chains},
                       {"draws", result.draws_per_chain()},
                       {"proposal", result.proposal},
                       {"correction", result.correction},
                       {"predictive_p_value", predictive.p_value()},
-                      {"wall_seconds", wall_seconds},
-                      {"reused_solves", timeline.reused()},
                       {"parameters", parameters},
                       {"outputs", outputs},
                       {"levels", levels}};

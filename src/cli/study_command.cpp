@@ -1,0 +1,51 @@
+#include "cli/study_command.hpp"
+
+#include <memory>
+
+#include "core/error.hpp"
+#include "core/interrupt.hpp"
+
+namespace shoal::cli {
+namespace {
+
+struct Arguments {
+  std::string method;
+  study::DataIs data;
+  StudyAction action;
+  std::string problem;
+  std::string out;
+  std::int64_t seed = 0;
+  bool same_model = false;
+};
+
+ExitStatus run(const Arguments& given) {
+  if (given.seed < 0) throw InputError("--seed must be 0 or more");
+  study::ProblemFile file = study::ProblemFile::read(given.problem, given.data);
+  const study::Setup setup{.method = given.method,
+                           .folder = given.out,
+                           .seed = static_cast<std::uint64_t>(given.seed),
+                           .same_model = given.same_model};
+  catch_interrupts();
+  try {
+    return given.action(file, setup);
+  } catch (const Interrupted&) {
+    throw Error("interrupted; the finished solves are kept, and the same command goes on from them");
+  }
+}
+
+}  // namespace
+
+Command add_study(Command program, const std::string& method, const std::string& help, study::DataIs data,
+                  StudyAction action) {
+  const Command command = program.subcommand(method, help);
+  const auto given = std::make_shared<Arguments>(Arguments{method, data, std::move(action)});
+  command.required("problem", given->problem, "The problem file, in TOML or JSON");
+  command.required("--out", given->out, "The folder for the results and the log of solves");
+  command.optional("--seed", given->seed, "Fixes every random number (default 0)");
+  command.flag("--same-model", given->same_model,
+               "Keep the logged solves although the model's command or files have changed");
+  command.on_run([given] { return run(*given); });
+  return command;
+}
+
+}  // namespace shoal::cli
