@@ -1,7 +1,8 @@
 """Times shoal's Gaussian process and scikit-learn's in one run: one core, one shared Matern 5/2 kernel.
 
 Usage: surrogate.py PATH_TO_SHOAL, with an interpreter that has scikit-learn; without, it does nothing.
-Both fit the same table. Predictions and fit steps of shoal come from surrogate_bench, at the same sizes.
+Both fit the same table. In the other rows both have the same data, hyperparameters and points, and their
+predictions must agree. Each time is that of the best round.
 """
 import importlib.util
 import json
@@ -35,56 +36,90 @@ def noisy_waves(points: int, inputs: int) -> tuple[Any, Any]:
     return x, (y - y.mean(axis=0)) / y.std(axis=0)  # So that both likelihoods are in one unit.
 
 
-def regressor(inputs: int, **options: object) -> Any:
+def regressor(length_scales: list[float], nugget: float, **options: object) -> Any:
     from sklearn.gaussian_process import GaussianProcessRegressor, kernels
-    kernel = kernels.ConstantKernel() * kernels.Matern([0.5] * inputs, nu=2.5) + kernels.WhiteKernel(1e-3)
+    kernel = kernels.ConstantKernel() * kernels.Matern(length_scales, nu=2.5) + kernels.WhiteKernel(nugget)
     return GaussianProcessRegressor(kernel, **options)
 
 
-def shoal_fit(program: Path, x: Any, y: Any) -> tuple[float, float]:
-    """The seconds of the whole command, and the log likelihood."""
-    with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder, "waves.csv")
-        rows = (",".join(map(repr, [*point, *values])) for point, values in zip(x.tolist(), y.tolist()))
-        table.write_text("a,b,p,q,r,s\n" + "\n".join(rows))
-        command = [str(program), "surrogate", "fit", str(table), "--input=a", "--input=b", "--shared-kernel",
-                   "--json", "--out", f"{folder}/waves.json"]
-
-        def fit() -> bytes:
-            return subprocess.run(command, capture_output=True, check=True).stdout
-        return best_seconds(fit, 3), json.loads(fit())["log_likelihood"]
+def write_table(file: Path, header: str, rows: Any) -> str:
+    file.write_text("\n".join([header, *(",".join(map(repr, row)) for row in rows.tolist())]))
+    return str(file)
 
 
-def shoal_seconds(program: Path, name: str) -> float:
+def shoal_seconds(program: Path, name: str, content: dict[str, Any], folder: Path) -> float:
+    (folder / "timed.json").write_text(json.dumps(content))
     command = [str(program.parent / "bench" / "surrogate_bench"), f"--benchmark_filter=^{name}$",
-               "--benchmark_format=json"]
-    found = json.loads(subprocess.check_output(command))["benchmarks"][0]
-    return float(found["real_time"]) * {"us": 1e-6, "ms": 1e-3}[found["time_unit"]]
+               "--benchmark_format=json", "--benchmark_min_time=0.02", "--benchmark_repetitions=8"]
+    environment = {**os.environ, "SHOAL_BENCH_SURROGATE": f"{folder}/timed.json"}
+    report = subprocess.check_output(command, env=environment)
+    rounds = [each for each in json.loads(report)["benchmarks"] if each["run_type"] == "iteration"]
+    return min(float(each["real_time"]) for each in rounds) * 1e-9
 
 
 def compare(work: str, peer: float, own: float) -> None:
-    print(f"{work:<44} scikit-learn {peer:9.3g} s   shoal {own:9.3g} s   {peer / own:5.0f} times")
+    print(f"{work:<44} scikit-learn {peer:9.3g} s   shoal {own:9.3g} s   {peer / own:5.1f} times")
 
 
-def main(program: Path) -> None:
+def compare_fits(program: Path, folder: Path) -> None:
+    import numpy as np
     x, y = noisy_waves(512, 2)
-    peer = regressor(2)
-    seconds, likelihood = shoal_fit(program, x, y)
-    compare("Fit 512 points, 2 inputs, 4 outputs", best_seconds(lambda: peer.fit(x, y), 2), seconds)
+    table = write_table(folder / "waves.csv", "a,b,p,q,r,s", np.hstack([x, y]))
+    command = [str(program), "surrogate", "fit", table, "--input=a", "--input=b", "--shared-kernel", "--json",
+               "--out", f"{folder}/waves.json"]
+
+    def fit() -> bytes:
+        return subprocess.run(command, capture_output=True, check=True).stdout
+    peer = regressor([0.5, 0.5], 1e-3)
+    compare("Fit 512 points, 2 inputs, 4 outputs", best_seconds(lambda: peer.fit(x, y), 2),
+            best_seconds(fit, 3))
     print(f"{'  its log likelihood':<44} scikit-learn {peer.log_marginal_likelihood_value_:9.2f}     "
-          f"shoal {likelihood:9.2f}")
-    compare("Predict one point", best_seconds(lambda: peer.predict(x[:1]), 1000),
-            shoal_seconds(program, "predict/512/2/4/1"))
-    compare("  with its sd", best_seconds(lambda: peer.predict(x[:1], return_std=True), 1000),
-            shoal_seconds(program, "predict_with_variance/512/2/4"))
-    large = regressor(8, optimizer=None).fit(*noisy_waves(2048, 8))
+          f"shoal {json.loads(fit())['log_likelihood']:9.2f}")
+
+
+def compare_predictions(program: Path, folder: Path) -> None:
+    import numpy as np
+    saved = json.loads((folder / "waves.json").read_text())
+    x, y, kernel = np.array(saved["points"]), np.array(saved["values"]), saved["kernels"][0]
+    peer = regressor(kernel["length_scales"], kernel["nugget"], optimizer=None, alpha=0)
+    # scikit-learn has neither shoal's constant mean nor its signal variance per output, so they go around it.
+    weights = peer.fit(x, np.ones(len(x))).alpha_
+    centres = weights @ y / weights.sum()
+    units = np.sqrt((peer.fit(x, y - centres).alpha_ * (y - centres)).mean(axis=0))
+
+    questions = np.random.default_rng(1).random((200, 2))
+    table = write_table(folder / "questions.csv", "a,b", questions)
+    printed = subprocess.check_output([program, "surrogate", "predict", folder / "waves.json",
+                                       "--points", table, "--sd"])
+    own = np.loadtxt(printed.splitlines(), delimiter=",", skiprows=1)
+    means, sds = peer.predict(questions, return_std=True)
+    mean_gap = abs(own[:, :OUTPUTS] - means - centres).max()
+    sd_gap = abs(own[:, OUTPUTS:] / (sds * units) - 1).max()
+    if not (mean_gap < 1e-8 and sd_gap < 1e-5):
+        sys.exit(f"The predictions differ by {mean_gap:.2g}, and their sds by a share of {sd_gap:.2g}")
+
+    saved["questions"] = questions.tolist()
+    for with_sd, work in enumerate(["Predict one point", "  with its sd"]):
+        seconds = best_seconds(lambda: [peer.predict(one, bool(with_sd)) for one in questions[:, None]], 8)
+        compare(work, seconds / len(questions),
+                shoal_seconds(program, f"saved_predict/{with_sd}", saved, folder))
+    print(f"  means agree within {mean_gap:.1g}, and sds within a share of {sd_gap:.1g}")
+
+
+def compare_fit_steps(program: Path, folder: Path) -> None:
+    x, y = noisy_waves(2048, 8)
+    peer = regressor([0.5] * 8, 1e-3, optimizer=None).fit(x, y)
+    content = {"points": x.tolist(), "values": y.tolist(), "questions": [],
+               "kernels": [{"length_scales": [0.5] * 8, "nugget": 1e-3}]}
     compare("One step of a fit, 2,048 points, 8 inputs",
-            best_seconds(lambda: large.log_marginal_likelihood(large.kernel_.theta, eval_gradient=True), 2),
-            shoal_seconds(program, "fit_step/2048/8/4"))
+            best_seconds(lambda: peer.log_marginal_likelihood(peer.kernel_.theta, eval_gradient=True), 2),
+            shoal_seconds(program, "saved_fit_step", content, folder))
 
 
 if __name__ == "__main__":
     if importlib.util.find_spec("sklearn"):
-        main(Path(sys.argv[1]))
+        with tempfile.TemporaryDirectory() as scratch:
+            for comparison in compare_fits, compare_predictions, compare_fit_steps:
+                comparison(Path(sys.argv[1]), Path(scratch))
     else:
         print("surrogate.py: skipped, since this interpreter has no scikit-learn")

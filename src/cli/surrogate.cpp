@@ -158,9 +158,9 @@ ExitStatus predict(const UseArguments& given) {
   }
   fmt::print("{}\n", fmt::join(header(given, fitted.data()), ","));
   for (const Vector& x : points) {
-    Vectors row{fitted.predict(x)};
+    Vectors row = given.sd ? fitted.predict_with_variances(x) : Vectors{fitted.predict(x)};
     if (given.sd) {
-      for (double& variance : row.emplace_back(fitted.variances(x))) variance = std::sqrt(variance);
+      for (double& variance : row.back()) variance = std::sqrt(variance);
     }
     for (std::size_t axis = 0; given.gradient && axis < x.size(); ++axis) {
       Vector direction(x.size());

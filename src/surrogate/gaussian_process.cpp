@@ -114,9 +114,11 @@ void GaussianProcess::add(KernelGroup group) {
   groups_.push_back(std::move(group));
 }
 
-void GaussianProcess::add_prediction(std::span<const double> x, std::span<double> sums) const {
+void GaussianProcess::add_prediction(std::span<const double> x, std::span<double> sums,
+                                     std::span<double> variances) const {
+  std::ranges::fill(variances, 0);
   for (std::size_t output = 0; output < outputs(); ++output) sums[output] += constants_[output];
-  for (const KernelGroup& group : groups_) group.add_prediction(x, sums);
+  for (const KernelGroup& group : groups_) group.add_prediction(x, sums, variances);
 }
 
 void GaussianProcess::add_gradient(std::span<const double> x, std::span<const double> sens,
@@ -127,12 +129,6 @@ void GaussianProcess::add_gradient(std::span<const double> x, std::span<const do
 void GaussianProcess::add_slopes(std::span<const double> x, std::span<const double> direction,
                                  std::span<double> sums) const {
   for (const KernelGroup& group : groups_) group.add_slopes(x, direction, sums);
-}
-
-Vector GaussianProcess::variances(std::span<const double> x) const {
-  Vector variances(outputs());
-  for (const KernelGroup& group : groups_) group.set_variances(x, variances);
-  return variances;
 }
 
 double GaussianProcess::log_likelihood() const {

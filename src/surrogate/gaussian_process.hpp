@@ -25,15 +25,15 @@ class GaussianProcess {
                                  const std::vector<GroupChoice>& choices);
 
   std::size_t outputs() const { return constants_.size(); }
-  /// Adds the prediction at `x` to `sums`.
-  void add_prediction(std::span<const double> x, std::span<double> sums) const;
+  /// Adds the prediction at `x` to `sums`. If given, `variances` gets those of a new value about each
+  /// prediction, noise included.
+  void add_prediction(std::span<const double> x, std::span<double> sums,
+                      std::span<double> variances = {}) const;
   /// Adds the gradient of the sum of sens[k] times prediction k.
   void add_gradient(std::span<const double> x, std::span<const double> sens,
                     std::span<double> gradient) const;
   /// Adds each prediction's derivative along a direction.
   void add_slopes(std::span<const double> x, std::span<const double> direction, std::span<double> sums) const;
-  /// Of a new value at `x` about each prediction, noise included.
-  Vector variances(std::span<const double> x) const;
 
   /// Per output and training point: the value, less what the other points predict for it.
   const Vectors& leave_one_out() const { return leave_one_out_; }

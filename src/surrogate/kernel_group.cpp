@@ -89,11 +89,18 @@ double KernelGroup::slope(std::size_t k, const double* correlations) const {
   return scales_[k].slope(scales_[k].knee() > 0 ? latent(k, correlations) : 0);
 }
 
-void KernelGroup::add_prediction(std::span<const double> x, std::span<double> sums) const {
+void KernelGroup::add_prediction(std::span<const double> x, std::span<double> sums,
+                                 std::span<double> variances) const {
   Buffer correlations;
   kernel_.correlate(x, 0, correlations.data());
   for (std::size_t k = 0; k < scales_.size(); ++k)
     sums[choice_.outputs[k]] += scales_[k].to_value(latent(k, correlations.data()));
+  if (variances.empty()) return;
+  const double share = unexplained(correlations.data()) + choice_.hyperparameters.nugget;
+  for (std::size_t k = 0; k < scales_.size(); ++k) {
+    const double unit = slope(k, correlations.data());
+    variances[choice_.outputs[k]] = unit * unit * process_.variances[k] * share;
+  }
 }
 
 void KernelGroup::add_gradient(std::span<const double> x, std::span<const double> sens,
@@ -135,21 +142,18 @@ void KernelGroup::add_slopes(std::span<const double> x, std::span<const double> 
   }
 }
 
-void KernelGroup::set_variances(std::span<const double> x, std::span<double> variances) const {
-  std::call_once(inverse_root_->made, [&] {
+double KernelGroup::unexplained(const double* correlations) const {
+  InverseRoot& root = *inverse_root_;
+  std::call_once(root.split_tried,
+                 [&] { root.split = SplitRoot::make(root.points, choice_.hyperparameters); });
+  if (const auto share = root.split ? root.split->unexplained(correlations) : std::nullopt) return *share;
+  std::call_once(root.made, [&] {
     const Vectors no_outputs;
-    MarginalLikelihood likelihood(inverse_root_->points, no_outputs);
+    MarginalLikelihood likelihood(root.points, no_outputs);
     likelihood.condition(choice_.hyperparameters);
-    inverse_root_->upper = likelihood.take_inverse_root();
+    root.upper = likelihood.take_inverse_root();
   });
-  Buffer correlations;
-  kernel_.correlate(x, 0, correlations.data());
-  const double unexplained = std::max(0.0, 1 - squared_image(inverse_root_->upper, correlations.data()));
-  for (std::size_t k = 0; k < scales_.size(); ++k) {
-    const double unit = slope(k, correlations.data());
-    variances[choice_.outputs[k]] =
-        unit * unit * process_.variances[k] * (unexplained + choice_.hyperparameters.nugget);
-  }
+  return std::max(0.0, 1 - squared_image(root.upper, correlations));
 }
 
 }  // namespace shoal::surrogate

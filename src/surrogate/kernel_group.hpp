@@ -5,6 +5,7 @@
 
 #include "surrogate/marginal_likelihood.hpp"
 #include "surrogate/output_scale.hpp"
+#include "surrogate/split_root.hpp"
 
 namespace shoal::surrogate {
 
@@ -25,11 +26,10 @@ class KernelGroup {
   /// Searches for the choice's hyperparameters, of which only the family is given.
   static KernelGroup fit(const Vectors& points, const Vectors& columns, GroupChoice choice);
 
-  void add_prediction(std::span<const double> x, std::span<double> sums) const;
+  void add_prediction(std::span<const double> x, std::span<double> sums, std::span<double> variances) const;
   void add_gradient(std::span<const double> x, std::span<const double> sens,
                     std::span<double> gradient) const;
   void add_slopes(std::span<const double> x, std::span<const double> direction, std::span<double> sums) const;
-  void set_variances(std::span<const double> x, std::span<double> variances) const;
 
   const GroupChoice& choice() const { return choice_; }
   /// Per output of this group, and point.
@@ -41,10 +41,13 @@ class KernelGroup {
   /// It takes the square of the points in memory, so it is made only if a variance is asked for.
   struct InverseRoot {
     Vectors points;
+    std::once_flag split_tried;
+    std::optional<SplitRoot> split;
     std::once_flag made;
-    Matrix upper;
+    Matrix upper;  ///< For the points that `split` cannot answer for.
   };
 
+  double unexplained(const double* correlations) const;
   double latent(std::size_t k, const double* correlations) const;
   /// The derivative of an output by its latent value.
   double slope(std::size_t k, const double* correlations) const;

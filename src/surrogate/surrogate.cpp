@@ -184,8 +184,10 @@ Vector Surrogate::predict(const Vector& x) const {
   return outputs;
 }
 
-Vector Surrogate::variances(const Vector& x) const {
-  return process_.variances(transformed(x));
+Vectors Surrogate::predict_with_variances(const Vector& x) const {
+  Vectors both(2, Vector(process_.outputs()));
+  process_.add_prediction(transformed(x), both[0], both[1]);
+  return both;
 }
 
 Vector Surrogate::gradient(const Vector& x, const Vector& sens) const {
@@ -231,9 +233,7 @@ Sizes Surrogate::output_sizes(const Json& config) const {
 
 Vectors Surrogate::evaluate(const Vectors& inputs, const Json& config) const {
   const Vector x = join(inputs);
-  Vectors outputs = split(predict(x), data_.output_sizes);
-  if (wants_variance(config)) outputs.push_back(variances(x));
-  return outputs;
+  return split(wants_variance(config) ? join(predict_with_variances(x)) : predict(x), output_sizes(config));
 }
 
 Vector Surrogate::differentiate(Operation operation, const Derivative& derivative, const Vectors& inputs,

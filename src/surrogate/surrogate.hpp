@@ -36,7 +36,8 @@ class Surrogate final : public Model {
 
   // These throw InputError for an input that is not finite, or has no logarithm where one is taken.
   Vector predict(const Vector& x) const;
-  Vector variances(const Vector& x) const;
+  /// The predictions, and then their variances.
+  Vectors predict_with_variances(const Vector& x) const;
   /// Of the sum of sens[k] times output k.
   Vector gradient(const Vector& x, const Vector& sens) const;
   /// Each output's derivative along the direction.

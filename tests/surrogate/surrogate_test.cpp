@@ -34,6 +34,12 @@ Vector predict(const GaussianProcess& process, const Vector& x) {
   return sums;
 }
 
+Vector variances(const GaussianProcess& process, const Vector& x) {
+  Vectors both(2, Vector(process.outputs()));
+  process.add_prediction(x, both[0], both[1]);
+  return both[1];
+}
+
 TEST(LatinHypercube, FillsEverySliceOfEveryAxisOnce) {
   EXPECT_TRUE(rc::check([](std::uint64_t seed) {
     const auto count = *rc::gen::inRange<std::size_t>(1, 200);
@@ -240,9 +246,9 @@ TEST(GaussianProcess, VarianceCoversNewValuesAndGrowsAwayFromTheData) {
   const GaussianProcess process(points, values);
   double squares = 0;
   for (const Vector& x : design(1000, 2, 1))
-    squares += std::pow(observe(x) - predict(process, x)[0], 2) / process.variances(x)[0];
+    squares += std::pow(observe(x) - predict(process, x)[0], 2) / variances(process, x)[0];
   EXPECT_NEAR(squares / 1000, 1, 0.3);
-  EXPECT_GT(process.variances(Vector{2, 2})[0], 100 * process.variances(Vector{0.5, 0.5})[0]);
+  EXPECT_GT(variances(process, Vector{2, 2})[0], 100 * variances(process, Vector{0.5, 0.5})[0]);
 }
 
 TEST(GaussianProcess, GivesTheSameBitsOnEverySimdTarget) {
@@ -254,7 +260,7 @@ TEST(GaussianProcess, GivesTheSameBitsOnEverySimdTarget) {
     const Vector x{0.3, 0.4};
     Vector gradient(2);
     process.add_gradient(x, Vector{1, 2, 1e-200}, gradient);
-    results.insert({predict(process, x), gradient, process.variances(x), process.leave_one_out()[2]});
+    results.insert({predict(process, x), gradient, variances(process, x), process.leave_one_out()[2]});
   }
   hwy::SetSupportedTargetsForTest(0);
   EXPECT_EQ(results.size(), 1);
