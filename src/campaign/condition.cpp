@@ -5,8 +5,6 @@
 #include <cmath>
 #include <limits>
 
-#include "campaign/results.hpp"
-#include "core/spelling.hpp"
 #include "core/text.hpp"
 #include "hosts/script.hpp"
 
@@ -43,32 +41,6 @@ std::shared_ptr<regex_t> compiled(const std::string& pattern) {
 
 }  // namespace
 
-std::map<std::string, Condition::Subject, std::less<>> Condition::subjects_of(const View& view,
-                                                                              const Executable& executable) {
-  std::map<std::string, Subject, std::less<>> subjects;
-  std::vector<std::pair<std::string, Subject>> bare;  // The first to claim a name has it.
-  const auto add = [&](const char* prefix, const std::string& name, Subject subject) {
-    subjects.emplace(prefix + name, subject);
-    bare.emplace_back(name, subject);
-  };
-  const auto add_parameters = [&](const char* prefix, const Parameters& parameters, Source source) {
-    for (std::size_t i = 0; i < parameters.size(); ++i)
-      add(prefix, parameters[i].key, {source, i, parameters[i].is_numeric()});
-  };
-  add_parameters("p.", view.catalog().simulator_of(executable).parameters, Source::set);
-  if (executable.is_analyzer()) add_parameters("a.", executable.parameters, Source::own_parameters);
-  for (const auto& [name, column] : {std::pair{"seed", JobRow::seed},
-                                     {"real_time", JobRow::real_time},
-                                     {"cpu_time", JobRow::cpu_time},
-                                     {"exit_code", JobRow::exit_code}}) {
-    bare.emplace_back(name, Subject{Source::job, column, true});
-  }
-  const std::vector<ResultColumn> columns = result_columns(view.database(), executable.key);
-  for (std::size_t i = 0; i < columns.size(); ++i) add("r.", columns[i].name, {Source::result, i});
-  subjects.insert(bare.begin(), bare.end());
-  return subjects;
-}
-
 Condition::Condition(const View& view, const Executable& executable, std::string_view text) {
   constexpr std::array<std::pair<std::string_view, Relation>, 8> signs{{{"==", Relation::equal},
                                                                         {"=", Relation::equal},
@@ -84,22 +56,21 @@ Condition::Condition(const View& view, const Executable& executable, std::string
     const std::size_t first_sign = text.find_first_of(sign_letters);
     if (first_sign == text.npos) throw InputError("expected a key, one of = != < <= > >= ~, and a value");
     // Keys may hold signs themselves, as <N> does.
-    const auto subjects = subjects_of(view, executable);
+    const Subjects subjects(view, executable);
     for (std::size_t at = first_sign; at != text.npos; at = text.find_first_of(sign_letters, at + 1)) {
-      const auto subject = subjects.find(hosts::trimmed(text.substr(0, at)));
+      const Subject* subject = subjects.find(hosts::trimmed(text.substr(0, at)));
       const auto sign = std::ranges::find_if(
           signs, [&](const auto& one) { return text.substr(at).starts_with(one.first); });
-      if (subject == subjects.end() || sign == signs.end()) continue;
-      subject_ = subject->second;
+      if (!subject || sign == signs.end()) continue;
+      subject_ = *subject;
       relation_ = sign->second;
       read_operand(hosts::trimmed(text.substr(at + sign->first.size())));
       return;
     }
     const std::string_view key = hosts::trimmed(text.substr(0, first_sign));
     if (key == "status" || key == "version") throw InputError("{0} has an option of its own, --{0}", key);
-    Keys names;
-    for (const auto& [name, subject] : subjects) names.emplace_back(name);
-    throw InputError("{}", unknown_name("key", key, names));
+    subjects.at(key);
+    throw InputError("expected one of = != < <= > >= ~ after {}", key);
   });
 }
 

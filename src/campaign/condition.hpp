@@ -6,19 +6,21 @@
 
 #include "campaign/cells.hpp"
 #include "campaign/job_row.hpp"
-#include "campaign/workspace.hpp"
+#include "campaign/subject.hpp"
 
 namespace shoal::campaign {
 
 /// A test such as p1>=2 or r.phase~^ord, on the jobs of one executable. A missing value passes no test.
 class Condition {
  public:
-  enum class Source { set, result, own_parameters, job };
+  using Source = Subject::Source;
 
   /// Throws InputError.
   Condition(const View& view, const Executable& executable, std::string_view text);
 
+  const Subject& subject() const { return subject_; }
   Source source() const { return subject_.source; }
+  bool holds(const std::optional<Cell>& cell) const;
   bool holds_for_set(std::string_view parameters) const {
     return holds(find_cell(parameters, subject_.column));
   }
@@ -27,16 +29,9 @@ class Condition {
 
  private:
   enum class Relation { equal, unequal, at_most, at_least, below, above, matches };
-  struct Subject {
-    Source source = Source::set;
-    std::size_t column = 0;
-    bool is_numeric = false;
-  };
 
-  static std::map<std::string, Subject, std::less<>> subjects_of(const View& view,
-                                                                 const Executable& executable);
   void read_operand(std::string_view operand);
-  bool holds(const std::optional<Cell>& cell) const;
+
   bool holds(long double number) const;
 
   Subject subject_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "campaign/inputs.hpp"
+#include "campaign/moments.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/results.hpp"
 #include "campaign/selection.hpp"
@@ -168,32 +169,6 @@ void export_jobs(const View& view, const Selection& selection, const Columns& co
   table.finish();
 }
 
-/// Sums around the first value, so that a large mean does not swallow a small spread. A value that is not
-/// finite shows in the mean.
-class Moments {
- public:
-  void add(double value) {
-    if (count_++ == 0 && std::isfinite(value)) origin_ = value;
-    sum_ += value - origin_;
-    squares_ += (value - origin_) * (value - origin_);
-  }
-
-  void write(TableWriter& table, std::int64_t finished) const {
-    const auto n = static_cast<double>(count_);
-    count_ > 0 ? table.add_real(origin_ + sum_ / n) : table.add_null();
-    count_ > 1 ? table.add_real(std::sqrt(std::abs(squares_ - sum_ * sum_ / n) / (n - 1) / n))
-               : table.add_null();
-    table.add_integer(count_);
-    table.add_integer(finished - count_);
-  }
-
- private:
-  std::int64_t count_ = 0;
-  double origin_ = 0;
-  double sum_ = 0;
-  double squares_ = 0;
-};
-
 /// The jobs of one set, and for analyses with the same parameters of their own.
 struct Sample {
   Counts counts;
@@ -244,7 +219,12 @@ void export_means(const Selection& selection, const Columns& columns, TableWrite
       for (const std::int64_t count : {counts.total(), counts[Status::finished], counts[Status::failed]})
         table.add_integer(count);
       table.add_integer(std::ssize(sample.versions));
-      for (const Moments& moments : sample.moments) moments.write(table, counts[Status::finished]);
+      for (const Moments& moments : sample.moments) {
+        for (const std::optional<double> value : {moments.mean(), moments.standard_error()})
+          value ? table.add_real(*value) : table.add_null();
+        table.add_integer(moments.count());
+        table.add_integer(counts[Status::finished] - moments.count());
+      }
       table.end_row();
       sample.clear();
     }

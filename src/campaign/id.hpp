@@ -24,7 +24,10 @@ class Id {
   explicit operator bool() const { return digits_[0] != 0; }
   operator std::string_view() const { return {digits_.data(), *this ? digits : 0}; }
   std::string text() const { return std::string(*this); }
-  auto operator<=>(const Id&) const = default;
+  bool operator==(const Id&) const = default;
+  std::strong_ordering operator<=>(const Id& other) const {
+    return std::char_traits<char>::compare(digits_.data(), other.digits_.data(), digits) <=> 0;
+  }
 
   struct Hash {
     std::size_t operator()(const Id& id) const { return std::hash<std::string_view>{}(id); }

@@ -1,8 +1,8 @@
 #include <fstream>
 
 #include "campaign/inputs.hpp"
+#include "campaign/lists.hpp"
 #include "campaign/operations.hpp"
-#include "campaign/page.hpp"
 #include "campaign/result_tree.hpp"
 #include "campaign/results.hpp"
 
@@ -38,6 +38,19 @@ void add_provenance(const View& view, const SetRow& set, const JobRow& row, Json
   }
   add_resources(launch.resources);
 }
+
+std::string tail_of(const std::filesystem::path& file, std::size_t most_bytes) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(file, missing))) return {};
+  const std::size_t size = std::filesystem::file_size(file, missing);
+  std::string text(missing ? 0 : std::min(size, most_bytes), '\0');
+  std::ifstream stream(file, std::ios::binary);
+  stream.seekg(static_cast<std::streamoff>(size - text.size())).read(text.data(), std::ssize(text));
+  text.resize(stream.gcount());
+  return text;
+}
+
+}  // namespace
 
 Json describe_job(const View& view, const SetRow& set, const JobRow& row) {
   const JobRef ref = row.ref();
@@ -90,31 +103,6 @@ Json describe_job(const View& view, const SetRow& set, const JobRow& row) {
                                  ? result_from(view.database(), ref.executable, row.text(JobRow::result))
                                  : Json());
   return job;
-}
-
-std::string tail_of(const std::filesystem::path& file, std::size_t most_bytes) {
-  std::error_code missing;
-  if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(file, missing))) return {};
-  const std::size_t size = std::filesystem::file_size(file, missing);
-  std::string text(missing ? 0 : std::min(size, most_bytes), '\0');
-  std::ifstream stream(file, std::ios::binary);
-  stream.seekg(static_cast<std::streamoff>(size - text.size())).read(text.data(), std::ssize(text));
-  text.resize(stream.gcount());
-  return text;
-}
-
-}  // namespace
-
-Json list_jobs(Workspace& workspace, const Json& request) {
-  const Fields fields(request, joined({Selection::keys(), Page::keys()}));
-  const Snapshot view(workspace);
-  Selection selection = Selection::only_in(view, fields);
-  Page page(fields, selection);
-  selection.for_each(Selection::Detail::brief, [&](const SetRow& set, const JobRow& brief) {
-    const Id id = Id::stored(brief.text(JobRow::id));
-    return page.offer(set.id, id, [&] { return describe_job(view, set, job_row(view, id)); });
-  });
-  return std::move(page).reply();
 }
 
 Json show_job(Workspace& workspace, const Json& request) {

@@ -4,20 +4,23 @@
 
 namespace shoal::campaign {
 
-/// One page of a list, by a request's "limit" and "after".
+/// One page of a list.
 class Page {
  public:
-  static Keys keys() { return {"limit", "after"}; }
+  static Keys keys() { return {"limit", "after", "sort", "offset", "count"}; }
 
-  Page(const Fields& request, Selection& selection)
-      : limit_(request.count("limit", 1, 10'000).value_or(100)) {
-    if (!request.has("after")) return;
-    const std::string cursor = request.text("after");
-    within("after", [&] {
-      selection.start_after(Id::parse(cursor.substr(0, Id::digits)),
-                            cursor.size() > Id::digits ? Id::parse(cursor.substr(Id::digits)) : Id());
-    });
-  }
+  explicit Page(const Fields& request);
+
+  std::size_t limit() const { return limit_; }
+  std::size_t offset() const { return offset_.value_or(0); }
+  /// Without its sign. Empty for the order of the sets.
+  const std::string& sort() const { return sort_; }
+  bool descends() const { return descends_; }
+  /// The set and the job that the last page ended with, unless pages go by their offset.
+  const std::pair<Id, Id>& after() const { return after_; }
+  bool needs_sheets() const { return offset_.has_value(); }
+  /// Whether sheets, if there are any, will find it sooner than a walk through the database.
+  bool is_helped_by_sheets(const Selection& selection) const;
 
   /// Adds what `describe` returns, unless the page is full. Returns whether it did.
   bool offer(const Id& set, const Id& job, const auto& describe) {
@@ -28,14 +31,14 @@ class Page {
     return true;
   }
 
-  Json reply() && {
-    Json::Object reply{{"items", Json()}, {"next", has_more_ ? Json(last_) : Json()}};
-    reply.front().second = std::move(items_);
-    return reply;
-  }
+  Json reply(std::size_t total = 0) &&;
 
  private:
   std::size_t limit_;
+  std::optional<std::size_t> offset_;
+  std::string sort_;
+  bool descends_ = false;
+  std::pair<Id, Id> after_;
   Json::Array items_;
   std::string last_;
   bool has_more_ = false;

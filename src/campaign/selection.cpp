@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "campaign/filters.hpp"
 #include "campaign/inputs.hpp"
 #include "campaign/operations.hpp"
 
@@ -89,7 +90,7 @@ const Executable& simulator_with_set(const View& view, const Id& set) {
 }
 
 Keys Selection::keys() {
-  return {"simulator", "analyzer", "ids", "sets", "status", "version", "not_version", "where"};
+  return {"simulator", "analyzer", "ids", "sets", "status", "version", "not_version", "where", "filter"};
 }
 
 std::vector<Selection> Selection::all_in(const View& view, const Fields& request) {
@@ -120,35 +121,39 @@ Selection Selection::only_in(const View& view, const Fields& request) {
 Selection::Selection(const View& view, const Executable& executable, const Fields& request)
     : view_(&view), executable_(&executable) {
   if (request.has("sets")) {
-    sets_ = ids_in(request, "sets");
-    for (const Id& set : *sets_) set_parameters(view, simulator(), set);
+    criteria_.sets = ids_in(request, "sets");
+    for (const Id& set : *criteria_.sets) set_parameters(view, simulator(), set);
   }
   if (request.has("ids")) {
-    ids_.emplace();
+    criteria_.ids.emplace();
     for (const Id& id : ids_in(request, "ids")) {
       const JobRef job = job_row(view, id).ref();
-      if (job.executable == executable.key) ids_->emplace_back(job.set, id);
+      if (job.executable == executable.key) criteria_.ids->emplace_back(job.set, id);
     }
-    std::ranges::sort(*ids_);
+    std::ranges::sort(*criteria_.ids);
   }
   for (const std::string& name : request.texts("status"))
-    statuses_.set(place_among("status", name, status_names));
-  if (statuses_.none()) statuses_.set();
-  if (request.has("version")) version_ = text_of(*request.find("version"));
-  if (request.has("not_version")) unwanted_version_ = text_of(*request.find("not_version"));
+    criteria_.statuses.set(place_among("status", name, status_names));
+  if (criteria_.statuses.none()) criteria_.statuses.set();
+  if (request.has("version")) criteria_.version = text_of(*request.find("version"));
+  if (request.has("not_version")) criteria_.unwanted_version = text_of(*request.find("not_version"));
   if (request.list("where").size() > max_conditions)
     throw InputError("there may be at most {} conditions", max_conditions);
-  for (const std::string& text : request.texts("where")) {
+  std::vector<std::string> texts = request.texts("where");
+  if (request.has("filter"))
+    std::ranges::move(filter_conditions(view, simulator(), request.required("filter")),
+                      std::back_inserter(texts));
+  for (const std::string& text : texts) {
     Condition condition(view, executable, text);
-    (condition.source() == Condition::Source::set ? set_conditions_ : job_conditions_)
+    (condition.source() == Condition::Source::set ? criteria_.set_conditions : criteria_.job_conditions)
         .push_back(std::move(condition));
   }
 }
 
 void Selection::keep_only(std::initializer_list<Status> statuses) {
-  decltype(statuses_) kept;
+  decltype(criteria_.statuses) kept;
   for (const Status status : statuses) kept.set(number(status));
-  statuses_ &= kept;
+  criteria_.statuses &= kept;
 }
 
 void Selection::start_after(const Id& set, const Id& job) {
@@ -156,9 +161,10 @@ void Selection::start_after(const Id& set, const Id& job) {
 }
 
 void Selection::for_each(Detail detail, const Visitor& visit) const {
-  if (ids_) {
-    for (const auto& place : *ids_) {
-      if (place <= after_ || (sets_ && !std::ranges::binary_search(*sets_, place.first))) continue;
+  if (criteria_.ids) {
+    for (const auto& place : *criteria_.ids) {
+      if (place <= after_ || (criteria_.sets && !std::ranges::binary_search(*criteria_.sets, place.first)))
+        continue;
       const std::string parameters = set_parameters(*view_, simulator(), place.first);
       const SetRow set{place.first, parameters};
       const JobRow job = job_row(*view_, place.second);
@@ -169,14 +175,15 @@ void Selection::for_each(Detail detail, const Visitor& visit) const {
   // The tallies may tell that a pass over a million rows would find nothing.
   const Counts counts = view_->counts(*executable_);
   std::int64_t candidates = 0;
-  for (std::size_t i = 0; i < statuses_.size(); ++i)
-    candidates += statuses_[i] ? counts[static_cast<Status>(i)] : 0;
+  for (std::size_t i = 0; i < criteria_.statuses.size(); ++i)
+    candidates += criteria_.statuses[i] ? counts[static_cast<Status>(i)] : 0;
   if (candidates == 0) return;
 
   const auto is_on_row = [](const Condition& condition) {
     return condition.source() == Condition::Source::job;
   };
-  if (executable_->is_analyzer() || std::ranges::any_of(job_conditions_, is_on_row)) detail = Detail::whole;
+  if (executable_->is_analyzer() || std::ranges::any_of(criteria_.job_conditions, is_on_row))
+    detail = Detail::whole;
   JobCursor cursor(view_->database(), executable_->key, detail);
   scan_sets([&](const SetRow& set) {
     for (cursor.reach(set.id, set.id == after_.first ? after_.second : Id()); cursor.is_in(set.id);
@@ -188,7 +195,7 @@ void Selection::for_each(Detail detail, const Visitor& visit) const {
 }
 
 void Selection::for_each_set(const std::function<bool(const SetRow&)>& visit) const {
-  if (!job_conditions_.empty()) throw InputError("sets can be chosen only by their parameters");
+  if (!criteria_.job_conditions.empty()) throw InputError("sets can be chosen only by their parameters");
   scan_sets([&](const SetRow& set) { return set.id == after_.first || visit(set); });
 }
 
@@ -203,8 +210,8 @@ std::vector<JobRef> Selection::refs() const {
 
 void Selection::scan_sets(const std::function<bool(const SetRow&)>& visit) const {
   const auto offer = [&](const SetRow& set) { return !takes(set) || visit(set); };
-  if (sets_) {
-    for (const Id& id : *sets_) {
+  if (criteria_.sets) {
+    for (const Id& id : *criteria_.sets) {
       if (id >= after_.first && !offer({id, set_parameters(*view_, simulator(), id)})) return;
     }
     return;
@@ -216,16 +223,16 @@ void Selection::scan_sets(const std::function<bool(const SetRow&)>& visit) const
 }
 
 bool Selection::takes(const SetRow& set) const {
-  return std::ranges::all_of(
-      set_conditions_, [&](const Condition& condition) { return condition.holds_for_set(set.parameters); });
+  return std::ranges::all_of(criteria_.set_conditions, [&](const Condition& condition) {
+    return condition.holds_for_set(set.parameters);
+  });
 }
 
 bool Selection::takes(const JobRow& job) const {
-  return (statuses_.all() || statuses_[number(job.status())]) &&
-         (!version_ || job.text(JobRow::version) == *version_) &&
-         (!unwanted_version_ || job.text(JobRow::version) != *unwanted_version_) &&
-         (takes_superseded_ || !executable_->is_analyzer() || job.integer(JobRow::superseded) == 0) &&
-         std::ranges::all_of(job_conditions_,
+  const bool is_superseded = executable_->is_analyzer() && job.integer(JobRow::superseded) != 0;
+  return criteria_.takes(job.status(), is_superseded) &&
+         (!criteria_.has_versions() || criteria_.takes_version(job.text(JobRow::version))) &&
+         std::ranges::all_of(criteria_.job_conditions,
                              [&](const Condition& condition) { return condition.holds_for_job(job); });
 }
 

@@ -19,6 +19,25 @@ class Selection {
   /// Returns whether to go on. It may query the database, but not change it.
   using Visitor = std::function<bool(const SetRow&, const JobRow&)>;
 
+  struct Criteria {
+    std::optional<std::vector<Id>> sets;                ///< Sorted.
+    std::optional<std::vector<std::pair<Id, Id>>> ids;  ///< With their sets, sorted.
+    std::bitset<status_names.size()> statuses;
+    std::optional<std::string> version;
+    std::optional<std::string> unwanted_version;
+    std::vector<Condition> set_conditions;
+    std::vector<Condition> job_conditions;
+    bool takes_superseded = true;
+
+    bool takes(Status status, bool is_superseded) const {
+      return statuses[number(status)] && (takes_superseded || !is_superseded);
+    }
+    bool has_versions() const { return version || unwanted_version; }
+    bool takes_version(std::string_view its) const {
+      return (!version || its == *version) && its != unwanted_version;
+    }
+  };
+
   static Keys keys();
   /// One selection, unless the request's ids belong to several executables.
   static std::vector<Selection> all_in(const View& view, const Fields& request);
@@ -27,12 +46,14 @@ class Selection {
   /// Reads all keys but those that name an executable.
   Selection(const View& view, const Executable& executable, const Fields& request);
 
+  const View& view() const { return *view_; }
+  const Criteria& criteria() const { return criteria_; }
   const Executable& executable() const { return *executable_; }
   const Executable& simulator() const { return view_->catalog().simulator_of(*executable_); }
   void keep_only(std::initializer_list<Status> statuses);
-  void leave_out_version(std::string version) { unwanted_version_ = std::move(version); }
+  void leave_out_version(std::string version) { criteria_.unwanted_version = std::move(version); }
   /// Analyses of a set that a later one has replaced.
-  void leave_out_superseded() { takes_superseded_ = false; }
+  void leave_out_superseded() { criteria_.takes_superseded = false; }
   /// Begins after this job, or for `for_each_set` after this set.
   void start_after(const Id& set, const Id& job);
 
@@ -49,14 +70,7 @@ class Selection {
 
   const View* view_;
   const Executable* executable_;
-  std::optional<std::vector<Id>> sets_;                // Sorted.
-  std::optional<std::vector<std::pair<Id, Id>>> ids_;  // With their sets, sorted.
-  std::bitset<status_names.size()> statuses_;
-  std::optional<std::string> version_;
-  std::optional<std::string> unwanted_version_;
-  std::vector<Condition> set_conditions_;
-  std::vector<Condition> job_conditions_;
-  bool takes_superseded_ = true;
+  Criteria criteria_;
   std::pair<Id, Id> after_;
 };
 

@@ -1,19 +1,11 @@
 #include "campaign/change.hpp"
 #include "campaign/confirmation.hpp"
 #include "campaign/inputs.hpp"
-#include "campaign/page.hpp"
+#include "campaign/lists.hpp"
 #include "campaign/result_tree.hpp"
 
 namespace shoal::campaign {
 namespace {
-
-Json::Object describe_set(const View& view, const Executable& simulator, const SetRow& set) {
-  return {{"id", set.id.text()},
-          {"simulator", simulator.name},
-          {"parameters", named_values(simulator.parameters, set.parameters)},
-          {"counts", view.counts(simulator, set.id).to_json()},
-          {"directory", (view.workspace().results() / set_directory(simulator, set.id)).string()}};
-}
 
 void append_ids(const View& view, const Executable& executable, const Id& set, Json::Array& ids) {
   auto& row = view.database().query("SELECT id FROM jobs WHERE executable = ? AND set_id = ? ORDER BY id",
@@ -23,22 +15,27 @@ void append_ids(const View& view, const Executable& executable, const Id& set, J
 
 }  // namespace
 
-Json list_sets(Workspace& workspace, const Json& request) {
-  const Fields fields(request, joined({{"simulator", "where"}, Page::keys()}));
-  const Snapshot view(workspace);
-  Selection selection = Selection::only_in(view, fields);
-  Page page(fields, selection);
-  selection.for_each_set([&](const SetRow& set) {
-    return page.offer(set.id, {}, [&] { return describe_set(view, selection.simulator(), set); });
-  });
-  return std::move(page).reply();
+Json::Object describe_set(const View& view, const Executable& simulator, const SetRow& set,
+                          const Counts& counts) {
+  return {{"id", set.id.text()},
+          {"simulator", simulator.name},
+          {"parameters", named_values(simulator.parameters, set.parameters)},
+          {"counts", counts.to_json()},
+          {"directory", (view.workspace().results() / set_directory(simulator, set.id)).string()}};
+}
+
+Json with_ids_as_sets(const Json& request) {
+  Json::Object renamed;
+  for (const auto& [key, value] : request.object()) renamed.emplace_back(key == "ids" ? "sets" : key, value);
+  return renamed;
 }
 
 Json show_set(Workspace& workspace, const Json& request) {
   const Id id = Id::parse(Fields(request, {"id"}).required("id"));
   const Snapshot view(workspace);
   const Executable& simulator = simulator_with_set(view, id);
-  Json::Object set = describe_set(view, simulator, {id, set_parameters(view, simulator, id)});
+  Json::Object set =
+      describe_set(view, simulator, {id, set_parameters(view, simulator, id)}, view.counts(simulator, id));
   Json::Array runs, analyses;
   append_ids(view, simulator, id, runs);
   for (const Executable* analyzer : view.catalog().analyzers_of(simulator))
@@ -56,9 +53,7 @@ Json remove_sets(Workspace& workspace, const Json& request) {
   if (!fields.has("ids") && fields.list("where").empty() && !fields.flag("all")) {
     throw InputError("say which sets to remove: by ids, by conditions, or all");
   }
-  Json::Object choice;
-  for (const auto& [key, value] : request.object()) choice.emplace_back(key == "ids" ? "sets" : key, value);
-  const Json chosen = std::move(choice);
+  const Json chosen = with_ids_as_sets(request);
 
   Change change(workspace);
   const Selection selection =

@@ -4,6 +4,7 @@
 #include "campaign/copies.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/result_tree.hpp"
+#include "campaign/sheets.hpp"
 #include "core/terminal.hpp"
 
 namespace shoal::campaign {
@@ -33,6 +34,7 @@ Workspace::Workspace(const std::filesystem::path& folder, Crew::RunnerMaker make
     : folder_(made(folder)),
       writer_(folder_ / database_name, migrations()),
       catalog_(std::make_shared<Catalog>(Catalog::load(writer_))),
+      sheets_(std::make_shared<Sheets>(*this)),
       crew_(*this, std::move(make_runner)) {
   note_location(writer_, folder_ / database_name);
   if (writer_.integer("SELECT last_key FROM workspace") == 0) {
