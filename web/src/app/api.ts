@@ -43,6 +43,23 @@ export async function getText(address: string, init?: RequestInit): Promise<stri
   return text;
 }
 
+/** The beginning of a file, which may be far too large to load. */
+export async function getStart(address: string, bytes: number): Promise<{ text: string; isCut: boolean }> {
+  const reply = await fetch(address);
+  if (!reply.ok || !reply.body) throw refusal(reply.status, await reply.text());
+  const reader = reply.body.getReader();
+  const parts: BlobPart[] = [];
+  for (let size = 0; size <= bytes;) {
+    const { value } = await reader.read();
+    if (!value) break;
+    parts.push(value);
+    size += value.length;
+  }
+  await reader.cancel();
+  const start = new Blob(parts);
+  return { text: await start.slice(0, bytes).text(), isCut: start.size > bytes };
+}
+
 export const get = async <T>(path: string, query?: Query) => readJson(await getText(url(path, query))) as T;
 
 /** Sends a request that changes nothing, such as a dry run. */

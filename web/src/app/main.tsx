@@ -3,6 +3,8 @@ import "./styles/shell.css";
 import "./styles/page.css";
 import "./styles/controls.css";
 import "./styles/content.css";
+import "./styles/tables.css";
+import "./styles/records.css";
 
 import { render } from "preact";
 

@@ -47,11 +47,13 @@ export function navigate(to: string, { replace = false } = {}) {
   place.set(currentPlace());
 }
 
+export const changed = (query: URLSearchParams, changes: Query): Query => ({
+  ...Object.fromEntries([...query.keys()].map((key) => [key, query.getAll(key)])),
+  ...changes,
+});
+
 /** The link to this page with some keys of its query changed. */
-export function hrefWith(changes: Query): string {
-  const { path, query } = place.value;
-  return href(path, { ...Object.fromEntries([...query.keys()].map((key) => [key, query.getAll(key)])), ...changes });
-}
+export const hrefWith = (changes: Query) => href(place.value.path, changed(place.value.query, changes));
 
 /** Changes some keys of the query, with no new entry in the history. */
 export const setQuery = (changes: Query) => navigate(hrefWith(changes), { replace: true });

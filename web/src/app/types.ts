@@ -3,6 +3,7 @@ import type { Value } from "./json";
 
 export const STATES = ["finished", "failed", "cancelled", "running", "submitted", "created"] as const;
 export type State = (typeof STATES)[number];
+export const PENDING = ["created", "submitted", "running"];
 export type Counts = Record<State | "total", number>;
 export const pendingIn = (counts: Counts) => counts.created + counts.submitted + counts.running;
 
@@ -37,6 +38,7 @@ export interface Executable {
   description: string;
   parameter_definitions: Parameter[];
   executable_on?: string[];
+  auto_run_host?: string | null;
   support_mpi: boolean;
   support_omp: boolean;
   counts: Counts;
@@ -128,4 +130,23 @@ export interface JobFile {
   path: string;
   size: number;
   directory: boolean;
+}
+
+/** Some runs, or with `analyzer` some analyses. */
+export type Selection = {
+  simulator: string;
+  analyzer?: string;
+  ids?: string[];
+  sets?: string[];
+  status?: string[];
+  where?: string[];
+};
+
+export type JobKind = "runs" | "analyses";
+export const kindOf = ({ analyzer }: { analyzer?: string }): JobKind => (analyzer ? "analyses" : "runs");
+
+/** The part of GET /api/aggregates that tables use. */
+export interface SetGroups {
+  groups: { at: Value[]; set: string; sets: number; counts: Counts; values?: ParameterSet["means"] }[];
+  total_groups: number;
 }

@@ -136,3 +136,16 @@ export function Overlays() {
     </>
   );
 }
+
+/** A button that opens a dialog. */
+export function Opener({ label, children }: { label: string; children: (close: () => void) => ComponentChildren }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <button aria-haspopup="dialog" onClick={() => setOpen(true)}>
+        {label}
+      </button>
+      {isOpen && children(() => setOpen(false))}
+    </>
+  );
+}

@@ -64,8 +64,8 @@ export function Card({ title, actions, children }: Parent & { title?: string; ac
 export function Tabs({ label, tabs, current }: { label: string; tabs: Link[]; current: string }) {
   return (
     <nav class="tabs" aria-label={label}>
-      {tabs.map(([name, to]) => (
-        <a key={name} href={to} aria-current={name === current ? "page" : undefined}>
+      {tabs.map(([name, to], i) => (
+        <a key={i} href={to} aria-current={name === current ? "page" : undefined}>
           {name}
         </a>
       ))}
