@@ -17,6 +17,9 @@ dependencies:
   - tomlplusplus
   - cli11
   - fmt
+  - libarchive
+  - libcurl
+  - zlib
   - gtest
   - gmock
   - rapidcheck
@@ -24,6 +27,7 @@ dependencies:
   - nodejs
   - python
   - pytest
+  - jsonschema
   - prometheus_client
   - numpy
   - netcdf4

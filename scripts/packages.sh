@@ -5,8 +5,9 @@
 declare -A debian_packages=(
   [build]="g++ cmake ninja-build pkg-config libboost1.81-dev rapidjson-dev libhwy-dev libeigen3-dev libnlopt-dev
     libsqlite3-dev libmd-dev libnetcdf-dev libtomlplusplus-dev libcli11-dev libfmt-dev
+    libarchive-dev libcurl4-gnutls-dev zlib1g-dev
     libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev ca-certificates nodejs npm"
-  [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client procps"
+  [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client python3-jsonschema procps"
   [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 libjemalloc2 chromium qemu-user
     libopenmpi-dev openmpi-bin"
   [bench]="haproxy wrk"
@@ -24,6 +25,7 @@ is_installed() {
   case $1 in
     nodejs) command -v node >/dev/null ;; # Node often comes from elsewhere, with npm inside.
     npm) command -v npm >/dev/null ;;
+    libcurl4-gnutls-dev) pkg-config --exists libcurl 2>/dev/null ;; # Its flavours exclude each other.
     libboost1.81-dev) grep -qsE 'define BOOST_VERSION 1(08[1-9]|09|[1-9])' /usr/include/boost/version.hpp ;;
     *) [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
   esac

@@ -32,14 +32,16 @@ std::string some_of(const std::vector<std::string>& names) {
   return printable_line(fmt::format("{}{}", fmt::join(shown, ", "), names.size() > most ? " and more" : ""));
 }
 
-[[noreturn]] void throw_refusal(int status, const std::string& message) {
+}  // namespace
+
+void throw_refusal(const http::Response& response) {
+  const int status = response.status;
+  const std::string message = Json::parse(response.body).at("error").at("message").string();
   if (status == 404) throw campaign::NotFound("{}", message);
   if (status == 409) throw campaign::NeedsConfirmation("{}", message);
   if (status / 100 == 4 && status != 403) throw InputError("{}", message);
   throw Error("{}", message);
 }
-
-}  // namespace
 
 Json Connection::call(std::string_view name, Json::Object request, const Writer& write) {
   const Route& route = route_named(name);
@@ -136,7 +138,7 @@ std::optional<Json> Connection::attempt(const Route& route, const http::Request&
   const int status = answer.response.status;
   if (answer.fault != http::Fault::none || status == 503) return std::nullopt;
   if (status == 200) return write ? Json() : Json::parse(answer.response.body);
-  throw_refusal(status, Json::parse(answer.response.body).at("error").at("message").string());
+  throw_refusal(answer.response);
 }
 
 http::Answer Connection::exchange(const http::Request& request, const Writer& write) {

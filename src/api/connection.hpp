@@ -9,6 +9,9 @@
 
 namespace shoal::api {
 
+/// Throws what the operation threw in the owner.
+[[noreturn]] void throw_refusal(const http::Response& response);
+
 /// Calls the owner of a workspace, and starts one whenever there is none.
 class Connection {
  public:

@@ -33,6 +33,7 @@ bool describes_session(std::string_view name) {
                              "MANPATH",
                              "INFOPATH",
                              "SHOAL_WORKSPACE",
+                             "SHOAL_SERVE_TOKEN",
                              "LS_COLORS",
                              "COLORTERM",
                              "PYTEST_CURRENT_TEST"};

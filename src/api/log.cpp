@@ -16,7 +16,11 @@ std::filesystem::path log_file(const std::filesystem::path& workspace) {
   return workspace / "owner.log";
 }
 
-void open_log(const std::filesystem::path& workspace) {
+namespace {
+
+Descriptor second_log;
+
+Descriptor opened_log(const std::filesystem::path& workspace) {
   constexpr std::uintmax_t most_bytes = 1 << 20;
   const std::filesystem::path file = log_file(workspace);
   if (std::error_code missing; file_size(file, missing) > most_bytes && !missing) {
@@ -24,7 +28,17 @@ void open_log(const std::filesystem::path& workspace) {
   }
   Descriptor opened(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600));
   if (!opened) opened = Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC));
-  dup2(opened.get(), STDERR_FILENO);
+  return opened;
+}
+
+}  // namespace
+
+void open_log(const std::filesystem::path& workspace) {
+  dup2(opened_log(workspace).get(), STDERR_FILENO);
+}
+
+void also_keep_log(const std::filesystem::path& workspace) {
+  second_log = opened_log(workspace);
 }
 
 void log(std::string_view event) {
@@ -32,7 +46,10 @@ void log(std::string_view event) {
   std::tm parts{};
   std::array<char, 32> stamp{};
   std::strftime(stamp.data(), stamp.size(), "%FT%TZ", gmtime_r(&now, &parts));
-  print_note(fmt::format("{} {}", stamp.data(), printable_line(event)));
+  std::string line = fmt::format("{} {}", stamp.data(), printable_line(event));
+  print_note(line);
+  line += '\n';
+  if (second_log) std::ignore = write(second_log.get(), line.data(), line.size());
 }
 
 }  // namespace shoal::api

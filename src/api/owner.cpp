@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -12,6 +13,7 @@
 
 #include "api/environment.hpp"
 #include "api/log.hpp"
+#include "api/notifier.hpp"
 #include "api/printable.hpp"
 #include "api/service.hpp"
 #include "core/interrupt.hpp"
@@ -42,12 +44,20 @@ std::chrono::duration<double> idle_time() {
 /// One process's time as the owner.
 class Tenure {
  public:
-  Tenure(fs::path folder, std::uint16_t port, bool on_demand)
+  Tenure(fs::path folder, const Offer& offer, bool on_demand)
       : folder_(std::move(folder)),
+        offer_(offer),
         on_demand_(on_demand),
-        listener_(loop_, port, [this](const auto& exchange) { handle(exchange); },
+        listener_(loop_, offer.is_plain() ? offer.port : 0,
+                  [this](const auto& exchange) { handle(services_.front(), exchange); },
                   {.token = token_, .strict = true}),
         claim_(folder_, listener_.port(), token_, on_demand) {
+    // Others get a port and a token of their own, and the marker's stay with this user's commands.
+    if (!offer.is_plain()) {
+      shared_listener_.emplace(
+          loop_, offer.port, [this](const auto& exchange) { handle(services_.back(), exchange); },
+          offer.access());
+    }
     catch_interrupts();
     std::signal(SIGPIPE, [](int) {});  // Children would inherit SIG_IGN.
   }
@@ -62,21 +72,28 @@ class Tenure {
     use_linked_agent();
     save_search_paths(folder_);
     workspace_ = campaign::open_workspace(folder_);
-    service_.emplace(loop_, *workspace_, on_demand_);
+    if (!on_demand_) campaign::keep_queries_ready(*workspace_);
+    notifier_.emplace(*workspace_, offer_.public_url);
+    source_.emplace(*workspace_, folder_);
+    services_.emplace_back(loop_, *source_, Privilege::manage, on_demand_);
+    if (shared_listener_) services_.emplace_back(loop_, *source_, offer_.privilege, false);
   }
 
   bool has_pending() { return count_pending(*workspace_) > 0; }
-  std::string url() const { return fmt::format("http://127.0.0.1:{}/t/{}/", listener_.port(), token_); }
+  std::string url() const { return shared_listener_ ? shared_listener_->url() : own_url(); }
+  std::string own_url() const { return fmt::format("http://127.0.0.1:{}/t/{}", listener_.port(), token_); }
 
   void run() {
     look_around();
     try {
       loop_.run_interruptibly();
     } catch (const Interrupted&) {
-      service_->leave();
+      for (Service& service : services_) service.leave();
       http::Timer patience(loop_);
       patience.after(time_to_finish, [] { quit("operations are still in progress"); });
-      loop_.run();
+      do {
+        loop_.run();
+      } while (!std::ranges::all_of(services_, &Service::is_quiet));
     } catch (const std::exception& error) {
       quit(error.what());
     }
@@ -90,33 +107,38 @@ class Tenure {
     _exit(1);
   }
 
-  void handle(const std::shared_ptr<http::Exchange>& exchange) {
+  void handle(Service& service, const std::shared_ptr<http::Exchange>& exchange) {
     if (claim_.is_lost()) {
       exchange->reply(http::error_response(503, leaving_error, "the owner has lost the workspace"));
       return look_around();
     }
-    service_->handle(exchange);
+    service.handle(exchange);
   }
 
   void look_around() {
     if (claim_.is_lost()) quit("the workspace was moved, deleted or taken by force");
-    if (on_demand_ && service_->is_quiet() && Clock::now() - service_->last_used() > idle_time_ &&
+    Service& service = services_.front();
+    if (on_demand_ && service.is_quiet() && Clock::now() - service.last_used() > idle_time_ &&
         !campaign::has_work(*workspace_)) {
-      service_->leave();
+      service.leave();
     }
     watch_.after(marker_check_interval, [this] { look_around(); });
   }
 
   fs::path folder_;
+  Offer offer_;
   bool on_demand_;
   std::chrono::duration<double> idle_time_ = idle_time();
   std::string token_ = http::new_token();
   http::Loop loop_;
   http::Timer watch_{loop_};
   http::Listener listener_;
+  std::optional<http::Listener> shared_listener_;
   Claim claim_;  // It outlasts the open workspace.
   std::shared_ptr<campaign::Workspace> workspace_;
-  std::optional<Service> service_;
+  std::optional<Notifier> notifier_;
+  std::optional<OwnSource> source_;
+  std::list<Service> services_;
 };
 
 std::string read_to_end(const Descriptor& source) {
@@ -170,7 +192,7 @@ fs::path locate_workspace(const std::string& given) {
   return folder.has_filename() ? folder : folder.parent_path();
 }
 
-void serve(const fs::path& workspace, std::uint16_t port) {
+void serve(const fs::path& workspace, const Offer& offer) {
   const auto refuse_rival = [&] {
     auto owner = find_owner(workspace);
     if (owner && !owner->is_here) refuse_distant(workspace, *owner);
@@ -181,18 +203,22 @@ void serve(const fs::path& workspace, std::uint16_t port) {
   };
   refuse_rival();
   fs::create_directories(workspace);
-  Tenure tenure(workspace, port, false);
+  Tenure tenure(workspace, offer, false);
   while (!tenure.claim()) {
     throw_if_interrupted();
     if (const auto owner = refuse_rival()) dismiss(workspace, *owner);
   }
   const auto changed = saved_search_paths(workspace);
+  also_keep_log(workspace);
   tenure.open();
   if (!changed.empty() && tenure.has_pending()) {
     print_note(
         fmt::format("Runs that wait now get this shell's {}.", fmt::join(std::views::keys(changed), ", ")));
   }
-  print_note(fmt::format("Serving {} at {}", printable_line(workspace.string()), tenure.url()));
+  announce(workspace, offer, tenure.url());
+  if (offer.privilege != Privilege::manage)
+    print_note(fmt::format("For yourself, with all rights: {}/", tenure.own_url()));
+  log(fmt::format("process {} owns the workspace", getpid()));
   tenure.run();
 }
 
@@ -214,7 +240,7 @@ void serve_on_demand(const fs::path& workspace) try {
   close_inherited_descriptors();
   // A command that waits for hours should not be the parent, which alone could reap us.
   if (fork() > 0) _exit(0);
-  Tenure tenure(workspace, 0, true);
+  Tenure tenure(workspace, {}, true);
   if (!tenure.claim()) return tell_starter(ready_word);
   open_log(workspace);
   tenure.open();

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "api/marker.hpp"
+#include "api/sharing.hpp"
 
 // The life of the process that owns a workspace. Paths of workspaces are canonical.
 namespace shoal::api {
@@ -13,7 +14,7 @@ std::filesystem::path locate_workspace(const std::string& given);
 
 /// Owns the workspace, which it makes if need be, until a signal comes. It relieves an owner that was started
 /// on demand, and throws Error if there is any other.
-void serve(const std::filesystem::path& workspace, std::uint16_t port);
+void serve(const std::filesystem::path& workspace, const Offer& offer);
 
 /// Starts a detached owner, and returns when that serves, has found another, or has been killed.
 void start_owner(const std::filesystem::path& workspace);

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "api/files.hpp"
+#include "api/notifications.hpp"
+#include "api/server_views.hpp"
+
 namespace shoal::api {
 namespace {
 
@@ -21,17 +25,23 @@ Route starting_programs(Route route) {
   return route;
 }
 
-Json index(Workspace& /*workspace*/, const Json& /*request*/) {
-  constexpr std::array privileges{"read", "run", "manage"};
+Route served(Route route, decltype(Route::serve) serve) {
+  route.serve = std::move(serve);
+  return route;
+}
+
+Json index(Visit& visit, const Json& request) {
+  expect_no_keys(request);
   Json::Array listed;
   for (const Route& route : routes()) {
     listed.emplace_back(Json::Object{{"name", route.name},
                                      {"method", route.method},
                                      {"path", route.path},
-                                     {"privilege", privileges.at(static_cast<std::size_t>(route.privilege))},
+                                     {"privilege", name_of(route.privilege)},
                                      {"summary", route.summary}});
   }
-  return Json::Object{{"version", SHOAL_VERSION}, {"routes", std::move(listed)}};
+  return Json::Object{
+      {"version", SHOAL_VERSION}, {"access", name_of(visit.privilege)}, {"routes", std::move(listed)}};
 }
 
 void add_definitions(std::vector<Route>& table, Definition kind, const std::string& noun) {
@@ -71,7 +81,10 @@ void add_jobs(std::vector<Route>& table, const std::string& noun, const std::str
       table.end(),
       {{"list_" + plural, "GET", all, read, "List a page of " + plural, selecting(campaign::list_jobs)},
        {"show_" + noun, "GET", all + "/{id}", read, "Show one, with how it was made", campaign::show_job},
-       {noun + "_log", "GET", all + "/{id}/log", read, "The end of its output", campaign::job_log},
+       served({noun + "_log", "GET", all + "/{id}/log", read, "The end of its output"}, job_log),
+       served({noun + "_files", "GET", all + "/{id}/files", read, "List a page of its files"}, list_files),
+       served({noun + "_file", "GET", all + "/{id}/files/{path}", read, "One of its files"}, send_file),
+       served({noun + "_archive", "GET", all + "/{id}/archive", read, "All its files"}, send_job_archive),
        idempotent(action("edit", "Change the order of those that wait", campaign::edit_jobs)),
        idempotent(action("cancel", "Stop those that are pending", campaign::cancel_jobs)),
        starting_programs(action("retry", "Try failed and cancelled ones again", campaign::retry_jobs)),
@@ -79,16 +92,37 @@ void add_jobs(std::vector<Route>& table, const std::string& noun, const std::str
        action("remove", "Erase them with their files", campaign::remove_jobs)});
 }
 
+void add_server(std::vector<Route>& table) {
+  table.insert(
+      table.end(),
+      {served({"page", "GET", "/", read, "The web interface"}, send_page),
+       served({"index", "GET", "/api", read, "List these routes"}, index),
+       served({"openapi", "GET", "/api/openapi.json", read, "Describe them in OpenAPI"}, send_openapi),
+       {std::string(events_route), "GET", "/api/events", read, "Follow changes, as server-sent events"},
+       {"revision", "GET", "/api/revision", read, "A number that each change raises", show_revision},
+       served({"set_archive", "GET", "/api/sets/{id}/archive", read, "One file of each of its runs"},
+              send_set_archive),
+       {"host_queue", "GET", "/api/hosts/{name}/queue", run, "What its scheduler prints", host_queue},
+       served({"owner_log", "GET", "/api/log", manage, "The end of the owner's log"}, owner_log),
+       {"list_notifications", "GET", "/api/notifications", read, "List a page of notifications",
+        list_notifications},
+       idempotent({"read_notifications", "POST", "/api/notifications/read", run, "Mark them as read",
+                   read_notifications}),
+       {"show_settings", "GET", "/api/settings", manage, "Show the settings", show_settings},
+       idempotent({"edit_settings", "PATCH", "/api/settings", manage, "Change some", edit_settings}),
+       {"test_webhook", "POST", "/api/settings/test", manage, "Send the webhook a message", test_webhook}});
+}
+
 std::vector<Route> make_table() {
   std::vector<Route> table{
-      {"index", "GET", "/api", read, "List these routes", index},
       {"status", "GET", "/api/status", read, "Count runs and analyses by state", campaign::status},
       starting_programs(
           idempotent({"sweep", "POST", "/api/sweeps", run, "Make sets and runs", campaign::sweep})),
       starting_programs(
           idempotent({"analyze", "POST", "/api/analyses", run, "Make analyses", campaign::analyze})),
-      {"add_watch", "POST", "/api/watches", read, "Name some work to wait for", campaign::add_watch},
-      {"await_watch", "GET", "/api/watches/{watch}", read, "Wait for it a while", campaign::await_watch},
+      idempotent(
+          {"add_watch", "POST", "/api/watches", run, "Name some work to wait for", campaign::add_watch}),
+      {"await_watch", "GET", "/api/watches/{watch}", run, "Wait for it a while", campaign::await_watch},
       {"list_sets", "GET", "/api/sets", read, "List a page of parameter sets", campaign::list_sets},
       {"show_set", "GET", "/api/sets/{id}", read, "Show one", campaign::show_set},
       {"remove_sets", "POST", "/api/sets/remove", run, "Erase sets with their runs", campaign::remove_sets},
@@ -112,10 +146,16 @@ std::vector<Route> make_table() {
   add_definitions(table, Definition::group, "group");
   add_jobs(table, "run", "runs");
   add_jobs(table, "analysis", "analyses");
+  add_server(table);
   return table;
 }
 
 }  // namespace
+
+std::string name_of(Privilege privilege) {
+  constexpr std::array names{"read", "run", "manage"};
+  return names.at(static_cast<std::size_t>(privilege));
+}
 
 std::span<const Route> routes() {
   static const std::vector<Route> table = make_table();

@@ -24,6 +24,15 @@ std::vector<std::string_view> path_of(std::string_view target) {
   return parts_of(target.substr(0, target.find('?')), '/');
 }
 
+/// Makes one part of all that a final {path} stands for.
+std::vector<std::string_view> fitted(std::vector<std::string_view> path,
+                                     const std::vector<std::string_view>& pattern) {
+  if (pattern.empty() || pattern.back() != "{path}" || path.size() <= pattern.size()) return path;
+  path[pattern.size() - 1] = {path[pattern.size() - 1].begin(), path.back().end()};
+  path.resize(pattern.size());
+  return path;
+}
+
 /// The key that a part of a route's path stands for, if any.
 std::string_view key_of(std::string_view part) {
   return part.starts_with('{') ? part.substr(1, part.size() - 2) : "";
@@ -48,14 +57,14 @@ Json::Object read_query(std::string_view target) {
 }  // namespace
 
 const Route& route_of(const http::Request& request) {
-  std::vector<std::string_view> path = path_of(request.target);
-  if (path.empty()) path = {"api"};
+  const std::vector<std::string_view> path = path_of(request.target);
   const auto fits = [](std::string_view pattern, std::string_view part) {
     return pattern == part || !key_of(pattern).empty();
   };
   std::vector<std::string_view> methods;
   for (const Route& route : routes()) {
-    if (!std::ranges::equal(path_of(route.path), path, fits)) continue;
+    const std::vector<std::string_view> pattern = path_of(route.path);
+    if (!std::ranges::equal(pattern, fitted(path, pattern), fits)) continue;
     if (route.method == request.method) return route;
     methods.push_back(route.method);
   }
@@ -66,7 +75,7 @@ const Route& route_of(const http::Request& request) {
 Json decode(const Route& route, const http::Request& request) {
   Json::Object fields = read_query(request.target);
   const std::vector<std::string_view> pattern = path_of(route.path);
-  const std::vector<std::string_view> path = path_of(request.target);
+  const std::vector<std::string_view> path = fitted(path_of(request.target), pattern);
   for (std::size_t i = 0; i < path.size(); ++i) {
     if (const auto key = key_of(pattern[i]); !key.empty())
       fields.emplace_back(key, http::percent_decoded(path[i]));
@@ -99,7 +108,10 @@ http::Request encode(const Route& route, Json::Object request) {
     target.append("/").append(http::percent_encoded(field->second.string()));
     request.erase(field);
   }
-  return {route.method, target, {}, Json(std::move(request)).dump(Json::NonFinite::as_words)};
+  return {route.method,
+          target.empty() ? "/" : target,
+          {},
+          Json(std::move(request)).dump(Json::NonFinite::as_words)};
 }
 
 }  // namespace shoal::api

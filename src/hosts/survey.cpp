@@ -167,6 +167,16 @@ std::vector<HostParameter> parameters_of(const HostSpec& host) {
   return xsub_parameters_in(outcome.output);
 }
 
+std::string queue_text(const HostSpec& host) {
+  // Without their arguments, in which any program of the user's may hold a secret.
+  const char* script = host.scheduler == "none"
+                           ? R"sh(ps -u "$(id -u)" -o pid,etime,pcpu,rss,comm --sort=-pcpu)sh"
+                       : host.scheduler == "slurm" ? R"sh(squeue -u "$(id -un)")sh"
+                       : host.scheduler == "xsub"  ? "xstat"
+                                                   : R"sh(qstat -u "$(id -un)")sh";
+  return make_host(host.ssh, Prompts::never)->output_of(script);
+}
+
 std::vector<Finding> check_host(const HostSpec& host) {
   return Survey(host).run();
 }

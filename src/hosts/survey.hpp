@@ -17,6 +17,9 @@ std::span<const std::string_view> scheduler_names();
 /// throws Error if it gets no answer.
 std::vector<HostParameter> parameters_of(const HostSpec& host);
 
+/// What the host's scheduler prints of the user's jobs, or else the user's processes. Throws Error.
+std::string queue_text(const HostSpec& host);
+
 struct Finding {
   std::string subject;  ///< Such as "login", "tar" or "scheduler".
   bool is_fault = false;

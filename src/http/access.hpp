@@ -12,6 +12,10 @@ struct Access {
   std::string token;   ///< Admits paths under /t/<token>. With `listen` and none, one is made up.
   std::vector<std::string> allow;  ///< Networks, in CIDR notation, that need no token.
   bool strict = false;  ///< Even the user needs the token, and with it no other site's page gets in.
+  /// With `strict`: nobody needs a token, though other sites' pages are still kept out.
+  bool is_public = false;
+  /// What browsers call the server, if not by its own name: that of a reverse proxy, with its prefix.
+  std::string public_url;
 };
 
 /// Why a request was let in.

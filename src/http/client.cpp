@@ -107,8 +107,8 @@ void Client::send(std::string_view method, std::string_view path, std::string_vi
 }
 
 void Client::fetch(std::string_view method, std::string_view path, std::string_view body, Sink sink,
-                   Callback done) {
-  send(method, path, body, std::move(done));
+                   Callback done, const Headers& headers) {
+  send(method, path, body, std::move(done), headers);
   sink_ = std::move(sink);
 }
 

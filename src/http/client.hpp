@@ -40,7 +40,8 @@ class Client {
             const Headers& headers = {});
   /// The same, but the body of a reply with status 200 goes to `sink` as it comes, and has no limit. It was
   /// whole only if the answer has no fault. The sink must leave the client alone.
-  void fetch(std::string_view method, std::string_view path, std::string_view body, Sink sink, Callback done);
+  void fetch(std::string_view method, std::string_view path, std::string_view body, Sink sink, Callback done,
+             const Headers& headers = {});
   /// Drops the connection, and the request in progress with its callback.
   void close();
 

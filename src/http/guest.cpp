@@ -57,7 +57,7 @@ const std::string& Guest::peer() {
 }
 
 void Guest::on_departure(std::function<void()> callback) {
-  if (phase_ == Phase::handling) on_departure_ = std::move(callback);
+  if (phase_ == Phase::handling || phase_ == Phase::streaming) on_departure_ = std::move(callback);
 }
 
 void Guest::leave() {
@@ -120,7 +120,12 @@ bool Guest::admit() {
   admission_ = verdict.admission;
   phase_ = Phase::body;
   if (!admission_) refuse(403, "Forbidden", std::string(verdict.refusal));
-  return admission_.has_value();
+  if (!verdict.moved_to.empty()) {
+    Headers headers;
+    headers.add("Location", verdict.moved_to);
+    refuse(307, "Moved", "the address ends with a slash", headers);
+  }
+  return phase_ == Phase::body;
 }
 
 // Writing a reply.
@@ -164,15 +169,19 @@ void Guest::on_sent(std::size_t bytes) {
   if (phase_ == Phase::streaming && !draining()) report_piece(true);
 }
 
-bool Guest::start_stream(const Headers& headers) {
-  if (parser_.is_version_1_0()) {
+bool Guest::start_stream(int status, const Headers& headers) {
+  const bool has_length = headers.find("Content-Length").has_value();
+  const bool is_old = parser_.is_version_1_0();
+  if (is_old && !has_length && headers.find("Content-Type") != "text/event-stream") {
     reply(error_response(505, "InvalidInput", "this reply comes in chunks, which needs HTTP/1.1"));
     return false;
   }
   on_departure_ = nullptr;
   begin(Phase::streaming);
-  head_.assign("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n");
-  if (!parser_.keep_alive()) head_.append("Connection: close\r\n");
+  is_chunked_ = !has_length && !is_old;
+  head_ = fmt::format("HTTP/1.1 {} {}\r\n", status, reason_phrase(status));
+  if (is_chunked_) head_.append("Transfer-Encoding: chunked\r\n");
+  if (!parser_.keep_alive() || is_old) head_.append("Connection: close\r\n");
   if (is_open()) write(head_.append(headers.lines()).append("\r\n"));
   return true;
 }
@@ -181,7 +190,11 @@ void Guest::stream(std::string_view piece, std::function<void(bool)> taken) {
   on_taken_ = std::move(taken);
   if (!is_open()) return report_piece(false);
   begin(piece.empty() ? Phase::replying : Phase::streaming);
-  write(head_.assign(fmt::format("{:x}\r\n", piece.size())).append(piece).append("\r\n"));
+  if (is_chunked_) {
+    write(head_.assign(fmt::format("{:x}\r\n", piece.size())).append(piece).append("\r\n"));
+  } else if (!piece.empty()) {
+    write(head_.assign(piece));
+  }
   if (piece.empty()) return continue_reply();
   if (!draining()) report_piece(true);
 }
@@ -201,9 +214,9 @@ void Guest::send(int status, std::string_view body, const Headers& headers, bool
 }
 
 /// Closing at once would reset a client that is still sending, before it has read why.
-void Guest::refuse(int status, const std::string& type, const std::string& message) {
+void Guest::refuse(int status, const std::string& type, const std::string& message, const Headers& headers) {
   const Response refusal = error_response(status, type, message);
-  send(status, refusal.body, {}, false);
+  send(status, refusal.body, headers, false);
   keep_body();
   phase_ = Phase::refused;
   idle_ = false;

@@ -53,7 +53,7 @@ class Guest final : public Stream, public Exchange {
   void on_departure(std::function<void()> callback) override;
   void reply(int status, std::string_view body, const Headers& headers) override;
   void reply(Response&& response) override;
-  bool start_stream(const Headers& headers) override;
+  bool start_stream(int status, const Headers& headers) override;
   void stream(std::string_view piece, std::function<void(bool)> taken) override;
   void break_stream() override { leave(); }
 
@@ -76,7 +76,7 @@ class Guest final : public Stream, public Exchange {
   void continue_reply();
   void report_piece(bool taken);
   void send(int status, std::string_view body, const Headers& headers, bool keep_alive);
-  void refuse(int status, const std::string& type, const std::string& message);
+  void refuse(int status, const std::string& type, const std::string& message, const Headers& headers = {});
   void refuse_unreadable(Progress fault);
 
   void begin(Phase phase);
@@ -90,6 +90,7 @@ class Guest final : public Stream, public Exchange {
   std::string peer_;
   Phase phase_ = Phase::header;
   bool idle_ = true;
+  bool is_chunked_ = false;
   SteadyClock::time_point safe_until_;
   std::size_t held_bytes_ = 0;
   Request request_;

@@ -58,7 +58,7 @@ class Listener::State {
     set_option(socket_.get(), IPPROTO_TCP, TCP_DEFER_ACCEPT, 1);  // Wakes us once, when the request is there.
     if (listen(socket_.get(), 65535) != 0) cannot_listen(address_);
     set_option(socket_.get(), IPPROTO_TCP, TCP_QUICKACK, 0);  // The reply carries the acknowledgement.
-    if (!house_->gate.takes_token() && !owners_.find(address_, {})) {
+    if (house_->gate.needs_owners() && !owners_.find(address_, {})) {
       throw Error(
           "cannot keep other users out: this kernel does not say who owns a socket (sock_diag). "
           "Use a token instead, with --listen 127.0.0.1");

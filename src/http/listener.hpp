@@ -27,15 +27,16 @@ class Exchange {
   void reply(const Response& response) { reply(response.status, response.body, response.headers); }
   /// The same, but it takes the body, which spares a large one a copy.
   virtual void reply(Response&& response) = 0;
-  /// In place of `reply`: starts one with status 200 whose body comes in pieces. Returns false, having
-  /// refused the request, if the client's HTTP could not tell a broken body from a whole one.
-  virtual bool start_stream(const Headers& headers) = 0;
+  /// In place of `reply`: starts one whose body comes in pieces, which must add up to a Content-Length among
+  /// the headers. Returns false, having refused the request, if the client's HTTP could not tell a broken
+  /// body from a whole one. That does not concern a stream of events, which has no end.
+  virtual bool start_stream(int status, const Headers& headers) = 0;
   /// Sends a piece; an empty one ends the body. `taken` comes from the loop when the next may follow, or with
   /// false if the client has left.
   virtual void stream(std::string_view piece, std::function<void(bool)> taken) = 0;
   /// Drops the connection, so that the client knows the body to be incomplete.
   virtual void break_stream() = 0;
-  /// Calls back if the client leaves before the reply.
+  /// Calls back if the client leaves before the reply, or during a stream if it is called after its start.
   virtual void on_departure(std::function<void()> callback) = 0;
 };
 

@@ -43,6 +43,23 @@ std::string percent_decoded(std::string_view text) {
   return decoded.append(text);
 }
 
+WebAddress WebAddress::parse(std::string_view text, std::string_view source) {
+  const std::size_t mark = text.find("://");
+  const std::string scheme = mark == text.npos ? "" : lower_case(text.substr(0, mark));
+  const std::string_view rest = scheme.empty() ? "" : text.substr(mark + 3);
+  const std::size_t end = std::min(rest.find_first_of("/?#"), rest.size());
+  std::string authority = lower_case(rest.substr(0, end));
+  const auto is_blank = [](unsigned char letter) { return letter <= ' ' || letter == 0x7f; };
+  if ((scheme != "http" && scheme != "https") || host_of(authority).empty() || text.size() > 2000 ||
+      std::ranges::any_of(text, is_blank)) {
+    throw InputError("{} must be like https://example.org/path, without blanks", source);
+  }
+  if (authority.ends_with(scheme == "http" ? ":80" : ":443")) authority.resize(authority.rfind(':'));
+  std::string_view prefix = rest.substr(end, rest.find_first_of("?#") - end);
+  while (prefix.ends_with('/')) prefix.remove_suffix(1);
+  return {scheme + "://" + authority, std::string(host_of(authority)), std::string(prefix)};
+}
+
 Url Url::resolve(std::string_view text) {
   constexpr std::string_view scheme = "http://";
   const auto unfit = [](char letter) { return letter <= ' ' || letter > '~' || std::strchr("?#@", letter); };

@@ -17,6 +17,16 @@ std::string percent_encoded(std::string_view text);
 /// Throws InputError for a % that two hexadecimal digits do not follow.
 std::string percent_decoded(std::string_view text);
 
+/// An address that is only compared or passed on: http[s]://host[:port][/path].
+struct WebAddress {
+  /// Throws InputError, naming `source`. The message does not repeat the text, which may be a secret.
+  static WebAddress parse(std::string_view text, std::string_view source);
+
+  std::string origin;  ///< As a browser sends it: in lower case, and without the scheme's usual port.
+  std::string host;
+  std::string prefix;  ///< No slash at its end.
+};
+
 /// Where a server is: http://host[:port][/prefix].
 struct Url {
   /// Looks the host up, which may block. Throws InputError.

@@ -18,7 +18,7 @@ TEST(Routes, AnyNameReachesItsRouteUnchanged) {
   EXPECT_TRUE(rc::check([] {
     const auto name = *rc::gen::nonEmpty<std::string>();
     for (const Route& route : routes()) {
-      const Json::Object request{{"name", name}, {"id", name}, {"watch", name}};
+      const Json::Object request{{"name", name}, {"id", name}, {"watch", name}, {"path", name}};
       const http::Request message = encode(route, request);
       RC_ASSERT(route_of(message).name == route.name);
       const Json decoded = decode(route, message);
@@ -27,9 +27,9 @@ TEST(Routes, AnyNameReachesItsRouteUnchanged) {
   }));
 }
 
-TEST(Routes, NoGetChangesAnything) {
+TEST(Routes, OnlyGetIsOpenToReaders) {
   for (const Route& route : routes()) {
-    EXPECT_TRUE(route.method != "GET" || route.privilege == Privilege::read) << route.name;
+    EXPECT_TRUE(route.method == "GET" || route.privilege != Privilege::read) << route.name;
   }
 }
 

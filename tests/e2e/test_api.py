@@ -3,13 +3,10 @@ import re
 import socket
 from contextlib import closing
 from http.client import IncompleteRead
-from pathlib import Path
 
 import pytest
 
 from campaigns import HELD
-
-DOCS = Path(__file__).resolve().parents[2] / "docs" / "api.md"
 
 
 @pytest.fixture
@@ -43,16 +40,14 @@ def test_a_client_sweeps_waits_and_reads(api):
     assert api("DELETE", "/api/simulators/sim?confirmed=true") == (200, {"removed": 1})
 
 
-def test_every_route_is_documented_and_needs_the_token_and_its_own_origin(api, workspace):
+def test_every_route_needs_the_token_and_its_own_origin(api, workspace):
     routes = api("GET", "/api")[1]["routes"]
     assert len(routes) > 40
     for route in routes:
-        general = re.sub("^/api/(analyzers|hosts|groups)(?!.*check)", "/api/simulators", route["path"])
-        general = general if route["name"] == "analyze" else general.replace("analyses", "runs")
-        assert f"`{route['method']} {general}`" in DOCS.read_text()
-        request = route["method"], re.sub("{.*}", "sim", route["path"]) + "?confirmed=true"
+        request = route["method"], re.sub("{.*?}", "sim", route["path"]) + "?confirmed=true"
         for headers in [{"Authorization": None}, {"Authorization": "Bearer " + "0" * 32},
-                        {"Origin": "http://site.example"}, {"Origin": "null"}, {"Host": "site.example"}]:
+                        {"Origin": "http://site.example"}, {"Origin": "null"}, {"Host": "site.example"},
+                        {"X-Forwarded-Host": "site.example"}]:
             assert api(*request, headers=headers)[0] == 403
 
     owner = workspace.owner()

@@ -41,7 +41,7 @@ struct Streaming : ::testing::Test {
   Loop loop;
   Listener listener{loop, 0, [this](const std::shared_ptr<Exchange>& exchange) {
                       sent = 0;
-                      if (exchange->start_stream({})) send_next(exchange);
+                      if (exchange->start_stream(200, {})) send_next(exchange);
                     }};
   Client client{loop, Url::loopback(listener.port())};
 };
