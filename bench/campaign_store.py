@@ -29,9 +29,9 @@ class Workspace:
         self.seconds(f"simulator add {definition}")
         self.seconds("host edit localhost --status disabled")
 
-    def seconds(self, command: str) -> float:
+    def seconds(self, command: str, check: bool = True) -> float:
         start = time.perf_counter()
-        subprocess.run([self.program, *command.split()], check=True, stdout=subprocess.DEVNULL,
+        subprocess.run([self.program, *command.split()], check=check, stdout=subprocess.DEVNULL,
                        stderr=subprocess.DEVNULL, env={**os.environ, "SHOAL_WORKSPACE": str(self.folder)})
         return time.perf_counter() - start
 

@@ -12,6 +12,7 @@ void add_balance(Command program);
 void add_check(Command program);
 void add_definitions(Command program);  ///< simulator, analyzer, host and group.
 void add_example(Command program);
+void add_filter(Command program);
 void add_infer(Command program);
 void add_load_balancer(Command program);
 void add_eval(Command program);

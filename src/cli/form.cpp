@@ -175,6 +175,7 @@ void Form::order() const {
 void Form::selection() const {
   const Form form = under("Which");
   form.list({"--where", "TEST", "As in 'p1>=2', 'r.energy<0' or 'name~^ab'; may be repeated"});
+  form.text({"--filter", "NAME", "The conditions of a saved filter"});
   form.list(
       {"--status", "STATE", "created, submitted, running, finished, failed or cancelled; may be repeated"});
   form.list({"--in-set", "ID", "Of this parameter set; may be repeated", "sets"});
@@ -183,6 +184,7 @@ void Form::selection() const {
 }
 
 void Form::paging() const {
+  text({"--sort", "KEY", "As in p1 or r.energy; --sort=-r.energy puts the largest first"});
   text({"--limit", "N", "How many to list (default 100, at most 10000)"});
   text({"--after", "CURSOR", "Go on from an earlier list"});
 }

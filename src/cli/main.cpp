@@ -23,6 +23,7 @@ int main(int argc, char** argv) {
     add_results(results);
     add_set(results);
     add_job_records(results);
+    add_filter(results);
 
     const Command workspace = program.under("Look after its workspace");
     add_workspace_flag(program);

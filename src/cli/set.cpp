@@ -26,11 +26,11 @@ void print_sets(const Json& page) {
 
 void add_set(Command program) {
   const Command command = program.subcommand("set", "List, show and remove parameter sets");
-  const Form::Argument where{"--where", "TEST", "On a parameter, as in 'p1>=2'; may be repeated"};
 
   const Form listing(command, "list", "List them, oldest first");
   listing.text({"simulator", "", "If there are several"});
-  listing.list(where);
+  listing.list({"--where", "TEST", "On a parameter or a result's mean, as in 'p1>=2'; may be repeated"});
+  listing.text({"--filter", "NAME", "The conditions of a saved filter"});
   listing.paging();
   listing.on_run([](Call& call) {
     call.print(call.send("list_sets"), print_sets);
@@ -46,7 +46,7 @@ void add_set(Command program) {
 
   const Form removing(command, "remove", "Erase some, with their runs and analyses; it asks first");
   removing.list({"targets", "", "A simulator, or ids"});
-  removing.list(where);
+  removing.list({"--where", "TEST", "On a parameter, as in 'p1>=2'; may be repeated"});
   removing.flag("--all", "Every set of the simulator");
   removing.may_erase();
   removing.on_run([](Call& call) {

@@ -321,3 +321,16 @@ def test_the_traffic_example_matches_its_exact_solution(workspace):
         assert mean["r.flow"] == pytest.approx(flow, rel=0.015)
         assert [run["r.standing"] for run in jams] == pytest.approx([1 - flow / density] * 2, abs=0.02)
         assert (gaps["r.close"], gaps["r.runs"]) == (pytest.approx(1 - flow / density / 0.75, abs=0.02), 2)
+
+
+def test_lists_sort_by_results_and_take_saved_filters(workspace):
+    workspace.simulator(SQUARE, support_input_json=False)
+    workspace("sweep", "sim", "x=-3,1,2")
+    workspace("filter", "save", "large y", "--where", "y>1")
+
+    assert "y>1" in workspace("filter", "list").stdout
+    assert [run["result"]["y"] for run in workspace.runs("--sort", "y")] == [1, 4, 9]
+    sets = workspace.json("set", "list", "--sort=-r.y", "--filter", "large y")["items"]
+    assert [one["parameters"]["x"] for one in sets] == [-3, 2]
+    workspace("filter", "remove", "large y")
+    assert "no filter named" in workspace("results", "--filter", "large y", status=2).stderr
