@@ -50,18 +50,23 @@ std::string start_of(pid_t process) {
   return fields[start];
 }
 
+Json::Object this_machine() {
+  return {{"host", http::host_name()},
+          {"machine", first_line("/etc/machine-id")},
+          {"boot", first_line("/proc/sys/kernel/random/boot_id")},
+          {"processes", link_target("/proc/self/ns/pid")}};
+}
+
 /// Where this process is, and which folder it sees.
 Json::Object place(const fs::path& workspace) {
   struct stat folder{};
   stat(private_folder(workspace).c_str(), &folder);
-  return {{"host", http::host_name()},
-          {"machine", first_line("/etc/machine-id")},
-          {"boot", first_line("/proc/sys/kernel/random/boot_id")},
-          {"processes", link_target("/proc/self/ns/pid")},
-          {"network", link_target("/proc/self/ns/net")},
-          {"workspace", workspace.string()},
-          {"device", std::to_string(folder.st_dev)},
-          {"inode", std::to_string(folder.st_ino)}};
+  Json::Object here = this_machine();
+  here.insert(here.end(), {{"network", link_target("/proc/self/ns/net")},
+                           {"workspace", workspace.string()},
+                           {"device", std::to_string(folder.st_dev)},
+                           {"inode", std::to_string(folder.st_ino)}});
+  return here;
 }
 
 bool is_unlocked(const fs::path& file) {
@@ -74,15 +79,14 @@ enum class Fate { dead, here, unknown };
 Fate fate_of(const Json& marker, const fs::path& file, const Json& here) {
   const auto same = [&](const char* key) { return marker.at(key) == here.at(key); };
   if (!same("workspace") && !same("inode")) return Fate::dead;  // It came with a copy of the workspace.
-  if (here.at("boot").string().empty()) return Fate::unknown;
-  if (!same("boot")) return same("host") && same("machine") ? Fate::dead : Fate::unknown;
   const bool same_folder = same("device") && same("inode");
-  if (!same("processes")) {
-    // Another container. Within one kernel, a lock can be trusted.
-    return same_folder && marker.at("locked").boolean() && is_unlocked(file) ? Fate::dead : Fate::unknown;
+  if (const std::optional<bool> alive = is_alive(marker)) {
+    if (!*alive) return Fate::dead;
+    return same_folder && same("network") ? Fate::here : Fate::unknown;
   }
-  if (start_of(marker.at("pid").integer()) != marker.at("started").string()) return Fate::dead;
-  return same_folder && same("network") ? Fate::here : Fate::unknown;
+  if (here.at("boot").string().empty() || !same("boot")) return Fate::unknown;
+  // Another container. Within one kernel, a lock can be trusted.
+  return same_folder && marker.at("locked").boolean() && is_unlocked(file) ? Fate::dead : Fate::unknown;
 }
 
 std::optional<Owner> living_owner(const fs::path& file, const fs::path& workspace) {
@@ -146,6 +150,22 @@ void clear_dead_markers(const fs::path& workspace) {
   for (const fs::path& file : markers_in(workspace)) {
     if (!living_owner(file, workspace)) unlink(file.c_str());
   }
+}
+
+Json process_mark(pid_t process) {
+  Json::Object mark = this_machine();
+  mark.insert(mark.end(), {{"pid", process}, {"started", start_of(process)}});
+  return mark;
+}
+
+std::optional<bool> is_alive(const Json& process_mark) {
+  const Json here = this_machine();
+  const auto same = [&](const char* key) { return process_mark.at(key) == here.at(key); };
+  if (here.at("boot").string().empty()) return std::nullopt;
+  if (!same("boot")) return same("host") && same("machine") ? std::optional(false) : std::nullopt;
+  if (!same("processes")) return std::nullopt;
+  const std::string started = start_of(process_mark.at("pid").integer());
+  return !started.empty() && started == process_mark.at("started").string();
 }
 
 Claim::Claim(const fs::path& workspace, std::uint16_t port, const std::string& token, bool on_demand)

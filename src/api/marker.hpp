@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/descriptor.hpp"
+#include "core/json.hpp"
 
 // Who owns a workspace. The marker is the only file in a folder, under a name that is never used again.
 // Renaming a folder replaces only an empty one, and removing a dead marker by its name cannot hit a newer
@@ -31,6 +32,11 @@ std::optional<Owner> find_owner(const std::filesystem::path& workspace);
 
 /// Removes markers that are proved dead, so that other machines need no proof.
 void clear_dead_markers(const std::filesystem::path& workspace);
+
+/// What tells a process of this machine from every other, here or elsewhere.
+Json process_mark(pid_t process);
+/// Nothing if that cannot be seen from here.
+std::optional<bool> is_alive(const Json& process_mark);
 
 /// This process's marker. It is removed with this object.
 class Claim {

@@ -149,13 +149,6 @@ std::string read_to_end(const Descriptor& source) {
   return text;
 }
 
-/// If the file was replaced since this process started, that gives the new one.
-std::string own_program() {
-  constexpr std::string_view mark = " (deleted)";
-  const std::string path = fs::read_symlink("/proc/self/exe");
-  return path.ends_with(mark) ? path.substr(0, path.size() - mark.size()) : path;
-}
-
 /// Whoever waits for the end of a pipe that the starting command inherited must not wait for the owner.
 void close_inherited_descriptors() {
   const std::vector<fs::path> open(fs::directory_iterator("/proc/self/fd"), {});
@@ -184,6 +177,12 @@ void signal_and_wait(const fs::path& workspace, const Owner& owner, int signal) 
 }
 
 }  // namespace
+
+std::string own_program() {
+  constexpr std::string_view mark = " (deleted)";
+  const std::string path = fs::read_symlink("/proc/self/exe");
+  return path.ends_with(mark) ? path.substr(0, path.size() - mark.size()) : path;
+}
 
 fs::path locate_workspace(const std::string& given) {
   const char* named = std::getenv("SHOAL_WORKSPACE");

@@ -9,6 +9,9 @@
 // The life of the process that owns a workspace. Paths of workspaces are canonical.
 namespace shoal::api {
 
+/// If the file was replaced since this process started, that gives the new one.
+std::string own_program();
+
 /// `given`, else $SHOAL_WORKSPACE, else ./shoal-data.
 std::filesystem::path locate_workspace(const std::string& given);
 

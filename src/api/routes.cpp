@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "api/activities.hpp"
 #include "api/files.hpp"
 #include "api/notifications.hpp"
 #include "api/server_views.hpp"
@@ -113,6 +114,18 @@ void add_server(std::vector<Route>& table) {
        {"test_webhook", "POST", "/api/settings/test", manage, "Send the webhook a message", test_webhook}});
 }
 
+void add_activities(std::vector<Route>& table) {
+  const std::string one = "/api/activities/{id}";
+  table.insert(
+      table.end(),
+      {{"list_activities", "GET", "/api/activities", read, "List pools and studies", list_activities},
+       {"show_activity", "GET", one, read, "Show one, with its live view or report", show_activity},
+       idempotent({"stop_activity", "POST", one + "/stop", manage, "Ask it to stop", stop_activity}),
+       {"remove_activity", "DELETE", one, manage, "Forget one that has ended", remove_activity},
+       starting_programs({"start_study", "POST", "/api/studies", manage, "Start a study", start_study}),
+       starting_programs({"start_pool", "POST", "/api/pools", manage, "Start a pool", start_pool})});
+}
+
 std::vector<Route> make_table() {
   std::vector<Route> table{
       {"status", "GET", "/api/status", read, "Count runs and analyses by state", campaign::status},
@@ -147,6 +160,7 @@ std::vector<Route> make_table() {
   add_jobs(table, "run", "runs");
   add_jobs(table, "analysis", "analyses");
   add_server(table);
+  add_activities(table);
   return table;
 }
 

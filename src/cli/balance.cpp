@@ -1,7 +1,9 @@
 #include <memory>
 
 #include "cli/access_flags.hpp"
+#include "cli/activity.hpp"
 #include "cli/commands.hpp"
+#include "cli/form.hpp"
 #include "cli/site_flags.hpp"
 #include "core/error.hpp"
 #include "http/url.hpp"
@@ -74,11 +76,23 @@ std::vector<pool::PoolOptions> pools_from(const Arguments& given) {
   return {pool};
 }
 
+/// Not the server's command, which may hold a secret.
+std::string name_of(const Arguments& given) {
+  std::error_code gone;
+  const std::filesystem::path source =
+      given.pools.empty() ? std::filesystem::current_path(gone) : std::filesystem::path(given.pools);
+  return "pool of " + source.filename().string();
+}
+
 ExitStatus run(const Arguments& given) {
-  pool::balance(pools_from(given), {.port = http::parse_port(given.port, "--port"),
-                                    .access = http::with_environment(given.access),
-                                    .trace = given.trace});
-  return success;
+  const std::vector<pool::PoolOptions> pools = pools_from(given);
+  const pool::BalancerOptions options{.port = http::parse_port(given.port, "--port"),
+                                      .access = http::with_environment(given.access),
+                                      .trace = given.trace};
+  return run_as_activity("pool", name_of(given), ".", [&] {
+    pool::balance(pools, options);
+    return success;
+  });
 }
 
 }  // namespace
@@ -103,6 +117,8 @@ void add_balance(Command program) {
   command.optional("--port", given->port, "Where clients connect (default: 4242; 0 picks a free one)");
   add_access_flags(command, given->access);
   command.optional("--trace", given->trace, "Append a line for each request to this file; see shoal trace");
+  add_workspace_flag(command);
+  add_activity_flag(command);
   command.on_run([given] { return run(*given); });
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cli/access_flags.hpp"
+#include "cli/activity.hpp"
 #include "cli/commands.hpp"
 #include "cli/site_flags.hpp"
 #include "core/error.hpp"
@@ -91,10 +92,14 @@ void add_load_balancer(Command program) {
   command.optional("--trace", given->trace, "Append a line for each request to this file; see shoal trace");
   add_access_flags(command, given->access);
   command.on_run([given] {
-    pool::balance(pools_from(*given), {.port = http::parse_port(given->port, "--port"),
-                                       .access = http::with_environment(given->access),
-                                       .trace = given->trace});
-    return success;
+    const std::vector<pool::PoolOptions> pools = pools_from(*given);
+    const pool::BalancerOptions options{.port = http::parse_port(given->port, "--port"),
+                                        .access = http::with_environment(given->access),
+                                        .trace = given->trace};
+    return run_as_activity("pool", "load-balancer", ".", [&] {
+      pool::balance(pools, options);
+      return success;
+    });
   });
 }
 

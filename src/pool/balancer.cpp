@@ -3,6 +3,7 @@
 #include "core/interrupt.hpp"
 #include "core/terminal.hpp"
 #include "pool/control.hpp"
+#include "pool/live_view.hpp"
 #include "pool/spread.hpp"
 #include "pool/status.hpp"
 #include "umbridge/batch.hpp"
@@ -31,7 +32,9 @@ class Balancer {
             loop_, options.port, [this](const Exchange& exchange) { handle(exchange); }, options.access) {}
 
   void run() {
+    LiveView live(loop_, router_);
     router_.start();
+    live.serve_at(listener_.url());
     std::size_t servers = 0;
     for (const Route& route : router_.routes()) {
       for (const auto& [id, server] : route.relay.fleet().servers())

@@ -251,9 +251,22 @@ void Relay::release(Slot& slot, TimePoint now) {
   slot.server->busy_time += now - slot.started;
 }
 
+std::vector<Served> Relay::recent(TimePoint now) const {
+  std::vector<Served> all(served_.begin(), served_.begin() + std::min(served_count_, remembered));
+  for (const auto& [id, server] : fleet_.servers()) {
+    for (const SlotId slot : server.slots) {
+      if (dispatcher_.running_on(slot).empty()) continue;
+      all.push_back({id, slots_[slot].number, slots_[slot].started, now, Served::running});
+    }
+  }
+  return all;
+}
+
 void Relay::record(SlotId id, std::size_t points, TimePoint now, std::string_view outcome) {
-  if (!trace_) return;
   const Slot& slot = slots_[id];
+  served_[served_count_++ % remembered] = {slot.server->id, slot.number, slot.started, now,
+                                           outcome == "ok" ? Served::answered : Served::failed};
+  if (!trace_) return;
   const Job& job = jobs_.at(dispatcher_.running_on(id).front());
   trace_->add({.arrival = job.arrived,
                .start = slot.started,

@@ -34,11 +34,22 @@ struct Job {
   Callback done;  ///< Never called from within `submit`.
 };
 
+/// One message to a server.
+struct Served {
+  Server::Id server;
+  std::size_t slot;  ///< Among the server's.
+  TimePoint start;
+  TimePoint end;
+  enum Outcome : std::uint8_t { answered, failed, running } outcome;
+};
+
 /// Passes the bodies of UM-Bridge calls, unread, to a fleet's servers, in the dispatcher's order.
 class Relay final : Fleet::Employer {
  public:
   using Ticket = dispatch::RequestId;
   using Watchers = std::list<std::function<void()>>;
+
+  static constexpr std::size_t remembered = 2048;
 
   /// The options must be settled. The trace may be nullptr. Throws InputError.
   Relay(http::Loop& loop, PoolOptions options, Trace* trace);
@@ -68,6 +79,8 @@ class Relay final : Fleet::Employer {
   std::size_t waiting_bytes() const { return dispatcher_.waiting_bytes(); }
   std::size_t slots_up() const { return dispatcher_.slots_up(); }
   std::size_t busy_slots() const { return busy_slots_; }
+  /// The last `remembered` messages that have ended, in no order, and then those that have not.
+  std::vector<Served> recent(TimePoint now) const;
 
  private:
   struct Slot {
@@ -121,6 +134,8 @@ class Relay final : Fleet::Employer {
   std::atomic<std::size_t> capacity_;
   std::atomic<Ticket> next_ticket_ = 0;
   Tally tally_;
+  std::vector<Served> served_ = std::vector<Served>(remembered);  // A ring.
+  std::size_t served_count_ = 0;
   Clock::duration longest_solve_{};
 };
 
