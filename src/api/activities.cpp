@@ -56,11 +56,7 @@ Json remove_activity(campaign::Workspace& workspace, const Json& request) {
   const ActivityEntry entry(workspace.folder(), Fields(request, {"id"}).required("id"));
   if (is_running(entry)) throw InputError("activity {} is running; stop it first", entry.id());
   entry.erase();
-  return Json::Object{{"removed", entry.id()}};
-}
-
-std::size_t activities_stamp(const std::filesystem::path& workspace) {
-  return std::hash<std::string>()(Json(describe_all(workspace)).dump());
+  return Json::Object{{"removed", 1}};
 }
 
 }  // namespace shoal::api

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "campaign/operations.hpp"
 
 // The pools and studies of a workspace, as operations of the API. docs/activities.md gives their keys.
@@ -15,8 +13,5 @@ Json remove_activity(campaign::Workspace& workspace, const Json& request);
 /// Each starts a process that outlives the owner, and answers once that has accepted its input.
 Json start_study(campaign::Workspace& workspace, const Json& request);
 Json start_pool(campaign::Workspace& workspace, const Json& request);
-
-/// Changes when the list of activities does. It reads a small file for each.
-std::size_t activities_stamp(const std::filesystem::path& workspace);
 
 }  // namespace shoal::api

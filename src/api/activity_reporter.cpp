@@ -52,12 +52,12 @@ ActivityReporter::ActivityReporter(std::filesystem::path workspace, const std::s
     process_ = process_mark(getpid());
     entry_ = id.empty() ? ActivityEntry::create(workspace_) : ActivityEntry(workspace_, id);
     thread_ = std::jthread([this](const std::stop_token& stop) { report_until(stop); });
-    onlooker() = this;
+    audience() = this;
   });
 }
 
 ActivityReporter::~ActivityReporter() {
-  onlooker() = nullptr;
+  audience() = nullptr;
 }
 
 void ActivityReporter::show_progress(Progress progress) {

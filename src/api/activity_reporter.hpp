@@ -6,13 +6,13 @@
 #include <thread>
 
 #include "api/activity_entry.hpp"
-#include "core/onlooker.hpp"
+#include "core/audience.hpp"
 
 namespace shoal::api {
 
-/// This process's onlooker for as long as it exists. A thread of its own keeps the activity's entry fresh,
+/// This process's audience for as long as it exists. A thread of its own keeps the activity's entry fresh,
 /// and sends the process SIGTERM when it is asked to stop. If the entry cannot be written, the work goes on.
-class ActivityReporter final : public Onlooker {
+class ActivityReporter final : public Audience {
  public:
   struct Subject {
     std::string kind;  ///< "pool", or the study's command.

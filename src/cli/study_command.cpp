@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "cli/activity.hpp"
+#include "cli/form.hpp"
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 
@@ -18,6 +20,14 @@ struct Arguments {
   bool same_model = false;
 };
 
+/// The last two parts of its folder's path.
+std::string name_of(const std::filesystem::path& out) {
+  std::error_code ignored;
+  const std::filesystem::path folder =
+      (std::filesystem::absolute(out, ignored) / "").lexically_normal().parent_path();
+  return folder.parent_path().filename() / folder.filename();
+}
+
 ExitStatus run(const Arguments& given) {
   if (given.seed < 0) throw InputError("--seed must be 0 or more");
   study::ProblemFile file = study::ProblemFile::read(given.problem, given.data);
@@ -27,7 +37,8 @@ ExitStatus run(const Arguments& given) {
                            .same_model = given.same_model};
   catch_interrupts();
   try {
-    return given.action(file, setup);
+    return run_as_activity(given.method, name_of(setup.folder), setup.folder,
+                           [&] { return given.action(file, setup); });
   } catch (const Interrupted&) {
     throw Error("interrupted; the finished solves are kept, and the same command goes on from them");
   }
@@ -44,6 +55,8 @@ Command add_study(Command program, const std::string& method, const std::string&
   command.optional("--seed", given->seed, "Fixes every random number (default 0)");
   command.flag("--same-model", given->same_model,
                "Keep the logged solves although the model's command or files have changed");
+  add_workspace_flag(command);
+  add_activity_flag(command);
   command.on_run([given] { return run(*given); });
   return command;
 }

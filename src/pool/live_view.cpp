@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/onlooker.hpp"
+#include "core/audience.hpp"
 
 namespace shoal::pool {
 namespace {
@@ -85,14 +85,14 @@ struct Moment {
 }  // namespace
 
 LiveView::LiveView(http::Loop& loop, const Router& router) : router_(router), next_(loop) {
-  if (onlooker()) show();
+  if (audience()) show();
 }
 
 void LiveView::serve_at(const std::string& url) {
   phase_ = "serving";
-  if (!onlooker()) return;
+  if (!audience()) return;
   show();
-  onlooker()->show_url(url.substr(0, url.find("/t/")));
+  audience()->show_url(url.substr(0, url.find("/t/")));
 }
 
 void LiveView::show() {
@@ -104,13 +104,13 @@ void LiveView::show() {
     sample.slots += route.relay.slots_up();
     sample.done += route.relay.tally().answered;
   }
-  onlooker()->show_progress(
+  audience()->show_progress(
       {.phase = phase_, .done = static_cast<double>(sample.done), .text = summary_.line(router_, now)});
   if (history_.size() > remembered) history_.pop_front();
-  if (onlooker()->wants_view()) {
+  if (audience()->wants_view()) {
     Moment moment{.began = began_, .status = status_of(router_), .history = history_};
     for (const Route& route : router_.routes()) moment.add(route.relay, now);
-    onlooker()->show_view([moment = std::move(moment)]() mutable { return moment.to_json(); });
+    audience()->show_view([moment = std::move(moment)]() mutable { return moment.to_json(); });
   }
   next_.after(1s, [this] { show(); });
 }

@@ -4,7 +4,7 @@
 
 namespace shoal::pool {
 
-/// Shows a balancer to the onlooker, if there is one, as `PoolView` in web/src/app/live/data.ts.
+/// Shows a balancer to the audience, if there is one, as `PoolView` in web/src/app/live/data.ts.
 class LiveView {
  public:
   /// Seconds of the queue's history.

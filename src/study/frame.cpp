@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/audience.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "study/page.hpp"
@@ -105,6 +106,7 @@ Json Frame::finish(Json::Object summary, Json::Object report) {
   write_file(setup_.folder / "report.html", page_html(data));
   write_file(setup_.folder / "summary.json", whole.dump_indented());
   log_.check_health();
+  if (audience()) audience()->show_result(whole, data);
   return whole;
 }
 

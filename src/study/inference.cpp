@@ -1,6 +1,7 @@
 #include "study/inference.hpp"
 
 #include "study/draw_stream.hpp"
+#include "study/live_posterior.hpp"
 #include "study/outputs.hpp"
 #include "study/series.hpp"
 
@@ -9,21 +10,26 @@ namespace {
 
 class Watcher final : public infer::Observer {
  public:
-  Watcher(Frame& frame, DrawStream& draws) : frame_(frame), draws_(draws) {}
+  Watcher(Frame& frame, DrawStream& draws) : frame_(frame), draws_(draws), live_(frame.file()) {}
 
   void on_solve(std::size_t level, const Outcome& outcome) override { frame_.on_solve(level, outcome); }
-  void on_draw(const infer::Draw& draw) override { draws_.add(draw); }
+  void on_draw(const infer::Draw& draw) override {
+    draws_.add(draw);
+    live_.add(draw);
+  }
   void on_progress(const infer::Progress& progress) override {
     const ProblemFile& file = frame_.file();
     if (progress.phase == "sampling" && !file.sampler.failure_is_rejection)
       frame_.logged_model(file.problem.finest()).leave_out_errors();
     draws_.flush();
+    live_.show(progress);
     frame_.show(status_of(progress));
   }
 
  private:
   Frame& frame_;
   DrawStream& draws_;
+  LivePosterior live_;
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ struct Findings {
   const Json::Array& series;
 };
 
+Json parameter_summary(const infer::Diagnostics& found, const infer::Estimate& multilevel);
 Json::Object summary(const Findings& findings);
 Json::Object report_data(const Findings& findings);
 

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "core/audience.hpp"
+
 namespace shoal::study {
 
 std::string format_duration(double seconds) {
@@ -48,7 +50,9 @@ void ProgressLine::show(const Status& status) {
     measured_since_ = Clock::now();
     done_before_ = status.done;
   }
-  line_.show(describe(status), new_phase);
+  const std::string text = describe(status);
+  line_.show(text, new_phase);
+  if (audience()) audience()->show_progress({status.phase, status.done, status.total, text});
 }
 
 }  // namespace shoal::study

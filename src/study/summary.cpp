@@ -7,17 +7,6 @@ Json to_json(const infer::Estimate& estimate) {
   return Json::Object{{"mean", estimate.mean}, {"mcse", estimate.mcse}};
 }
 
-Json parameter_summary(const infer::Diagnostics& found, const infer::Estimates& means) {
-  return Json::Object{{"mean", found.moments.mean},
-                      {"sd", found.moments.sd},
-                      {"mcse", found.mcse},
-                      {"ess_bulk", found.mixing.ess_bulk},
-                      {"ess_tail", found.ess_tail},
-                      {"r_hat", found.mixing.r_hat},
-                      {"quantiles", Vector(found.quantiles.begin(), found.quantiles.end())},
-                      {"multilevel", to_json(means.multilevel)}};
-}
-
 Json level_summary(const Findings& findings, std::size_t index) {
   const LevelEntry& entry = findings.file.levels[index];
   const infer::LevelResult& level = findings.result.levels[index];
@@ -44,12 +33,23 @@ Json level_summary(const Findings& findings, std::size_t index) {
 
 }  // namespace
 
+Json parameter_summary(const infer::Diagnostics& found, const infer::Estimate& multilevel) {
+  return Json::Object{{"mean", found.moments.mean},
+                      {"sd", found.moments.sd},
+                      {"mcse", found.mcse},
+                      {"ess_bulk", found.mixing.ess_bulk},
+                      {"ess_tail", found.ess_tail},
+                      {"r_hat", found.mixing.r_hat},
+                      {"quantiles", Vector(found.quantiles.begin(), found.quantiles.end())},
+                      {"multilevel", to_json(multilevel)}};
+}
+
 Json::Object summary(const Findings& findings) {
   const auto& [file, result, predictive, series] = findings;
   Json::Object parameters;
   for (std::size_t i = 0; i < result.parameters.size(); ++i) {
     parameters.emplace_back(file.parameter_names[i],
-                            parameter_summary(result.parameters[i], result.parameter_means[i]));
+                            parameter_summary(result.parameters[i], result.parameter_means[i].multilevel));
   }
   Json::Array outputs;
   for (const auto& [plain, multilevel] : result.output_means) {

@@ -9,7 +9,7 @@ namespace shoal {
 
 /// Follows the one pool or study that this process runs. Its members return at once and throw nothing, so
 /// that being watched neither slows the work nor changes it.
-class Onlooker {
+class Audience {
  public:
   struct Progress {
     std::string phase;
@@ -18,7 +18,7 @@ class Onlooker {
     std::string text;  ///< The status line.
   };
 
-  virtual ~Onlooker() = default;
+  virtual ~Audience() = default;
 
   virtual void show_progress(Progress progress) = 0;
   /// Where clients reach a pool.
@@ -30,9 +30,9 @@ class Onlooker {
   virtual void show_result(Json summary, Json report) = 0;
 };
 
-/// Nullptr if nobody looks on.
-inline Onlooker*& onlooker() {
-  static Onlooker* current = nullptr;
+/// Nullptr if nobody follows it.
+inline Audience*& audience() {
+  static Audience* current = nullptr;
   return current;
 }
 
