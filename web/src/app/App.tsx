@@ -6,6 +6,8 @@ import { Card, Empty, Notice, Page } from "./controls/layout";
 import { status } from "./events";
 import { DefinitionPage } from "./forms/DefinitionForm";
 import { FORMS, type Kind } from "./forms/definitions";
+import { Activities } from "./live/Activities";
+import { Activity } from "./live/Activity";
 import { Hosts } from "./pages/Hosts";
 import { JobPage } from "./pages/JobPage";
 import { Jobs } from "./pages/Jobs";
@@ -36,6 +38,7 @@ function Content({ path: [section = "simulators", name, rest] }: { path: string[
   if (section === "simulators") return <SimulatorPage name={name} tab={rest} />;
   if (section === "sets" && name) return <SetPage id={name} tab={rest} />;
   if ((section === "runs" || section === "analyses") && name) return <JobPage kind={section} id={name} />;
+  if (section === "activities") return name ? <Activity id={name} /> : <Activities />;
   if (section === "jobs") return <Jobs />;
   if (section === "hosts") return <Hosts />;
   if (section === "notifications") return mayRun ? <Notifications /> : refused;

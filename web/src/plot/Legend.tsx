@@ -12,6 +12,7 @@ const SHAPES = {
   line: "M1 7H23",
   box: "M2 2H22V12H2Z",
   dot: "M12 7h0",
+  cross: "M9 4l6 6m0-6l-6 6",
   dots: "M4 9h0M10 4h0M14 10h0M20 6h0",
 };
 

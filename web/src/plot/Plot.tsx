@@ -55,7 +55,7 @@ export const linePath = (area: Area, points: readonly Point[]) =>
 export const dotsPath = (area: Area, points: readonly Point[]) =>
   points.map((point) => `${linePath(area, [point])}h0`).join("");
 
-function shortened(text: string, length: number): string {
+export function shortened(text: string, length: number): string {
   const characters = [...text];
   const room = Math.floor(length / CHARACTER_WIDTH);
   return characters.length > room ? `${characters.slice(0, room - 1).join("")}…` : text;

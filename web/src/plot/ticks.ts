@@ -44,12 +44,37 @@ export const durationDecadeTicks: TickRule = (domain, limit) =>
     return { value, label: `${formatToPlace(10 ** power, power)} ${["s", "ms", "µs", "ns"][thousands]}` };
   });
 
+/** For an axis of log10(value): powers of ten, with 2 and 5 between them if there is room. */
+export const logarithmicTicks: TickRule = (domain, limit) => {
+  const tickAt = (digit: number, power: number) => ({
+    value: power + Math.log10(digit),
+    label: formatToPlace(Number(`${digit}e${power}`), power),
+  });
+  if (domain[1] - domain[0] < 1) {
+    const ticks = linearTicks([10 ** domain[0], 10 ** domain[1]], limit);
+    return ticks.map(({ value, label }) => ({ value: Math.log10(value), label }));
+  }
+  const fine = multiplesWithin([domain[0] - 1, domain[1]], 1)
+    .flatMap((power) => [1, 2, 5].map((digit) => tickAt(digit, power)))
+    .filter(({ value }) => value >= domain[0] && value <= domain[1]);
+  return fine.length <= limit ? fine : integerTicks(domain, limit).map(({ value }) => tickAt(1, value));
+};
+
+/** Chooses evenly among given ticks, which are in ascending order. */
+export const ticksAmong =
+  (all: readonly Tick[]): TickRule =>
+  ([low, high], limit) => {
+    const within = all.filter(({ value }) => value >= low && value <= high);
+    return within.filter((_, at) => at % Math.ceil(within.length / Math.max(limit, 1)) === 0);
+  };
+
 /** As many ticks as fit side by side on a horizontal axis of that many pixels. */
 export function ticksThatFit(rule: TickRule, domain: Interval, length: number): Tick[] {
   for (let limit = Math.max(Math.round(length / 70), 4); ; limit--) {
     const ticks = rule(domain, limit);
     if (ticks.length < 2) return ticks;
-    const spacing = (length * (ticks[1].value - ticks[0].value)) / (domain[1] - domain[0]);
+    const closest = Math.min(...ticks.slice(1).map((tick, previous) => tick.value - ticks[previous].value));
+    const spacing = (length * closest) / (domain[1] - domain[0]);
     if (spacing >= widestLabel(ticks) + 8) return ticks;
   }
 }

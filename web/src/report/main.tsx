@@ -19,4 +19,4 @@ const page =
   ) : (
     <Report data={data} />
   );
-render(page, document.body.appendChild(document.createElement("main")));
+render(page, document.body.appendChild(Object.assign(document.createElement("main"), { className: "report" })));

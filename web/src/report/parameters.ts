@@ -1,5 +1,5 @@
 // The report's data, arranged by parameter.
-import type { ParameterSummary, ReportData, Statistic } from "../data";
+import type { ParameterSummary, ReportData, Statistic, Summary } from "../data";
 import { formatToError, formatToPlace, MISSING } from "../plot/format";
 import { bulkRange, extent, type Interval, padded } from "../stats/sample";
 
@@ -15,7 +15,9 @@ export interface Parameter extends ParameterSummary {
   draws: number[];
 }
 
-export function parametersOf(data: ReportData): Parameter[] {
+export function parametersOf(
+  data: Pick<ReportData, "parameter_names" | "draws"> & { summary: Pick<Summary, "parameters"> },
+): Parameter[] {
   return data.parameter_names.map((name, index) => {
     const chains = data.draws[index] ?? [];
     return { ...data.summary.parameters[name], index, name, chains, draws: chains.flat() };

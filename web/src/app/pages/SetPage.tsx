@@ -5,6 +5,7 @@ import { Card, Empty, type Link, Loaded, Page, Tabs } from "../controls/layout";
 import { Progress, Tally } from "../controls/states";
 import { AddRuns, Analyze, useAnalyzers } from "../forms/work";
 import { textOf } from "../json";
+import { Plots } from "../plots/Plots";
 import { href, navigate, setQuery, usePlace } from "../router";
 import { JobTable } from "../tables/JobTable";
 import { useColumns, usualColumns } from "../tables/listing";
@@ -159,6 +160,7 @@ function Analyses({ set }: { set: ParameterSet }) {
 
 function TabContent({ set, tab }: { set: ParameterSet; tab: string }) {
   const columns = useColumns(set.simulator);
+  if (tab === "plots") return <Plots simulator={set.simulator} set={set.id} />;
   if (tab === "analyses") return <Analyses set={set} />;
   return (
     <Card>

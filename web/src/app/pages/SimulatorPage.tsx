@@ -10,6 +10,7 @@ import { CancelJobs, RetryJobs } from "../forms/deeds";
 import { NewLink } from "../forms/DefinitionForm";
 import { SweepForm } from "../forms/SweepForm";
 import { Analyze, useAnalyzers } from "../forms/work";
+import { Plots } from "../plots/Plots";
 import { href, navigate, usePlace } from "../router";
 import { JobTable } from "../tables/JobTable";
 import { useColumns } from "../tables/listing";
@@ -78,6 +79,7 @@ function OfSets({ simulator, as: View }: { simulator: string; as: typeof SetTabl
 }
 
 function TabContent({ name, tab }: { name: string; tab: Tab }) {
+  if (tab === "plots") return <Plots simulator={name} />;
   return (
     <Card>
       {tab === "sets" && <OfSets simulator={name} as={SetTable} />}
