@@ -54,8 +54,10 @@ add_subdirectory(src/campaign)
 
 add_subdirectory(web)
 add_subdirectory(src/study)
+add_subdirectory(src/scripting)
 add_subdirectory(src/api)
 add_subdirectory(src/cli)
+add_subdirectory(clients)
 
 if(SHOAL_TESTS)
   enable_testing()

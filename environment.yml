@@ -31,3 +31,8 @@ dependencies:
   - prometheus_client
   - numpy
   - netcdf4
+  - pandas
+  - pip
+  - setuptools
+  - wheel
+  - ruby

@@ -7,11 +7,13 @@ declare -A debian_packages=(
     libsqlite3-dev libmd-dev libnetcdf-dev libtomlplusplus-dev libcli11-dev libfmt-dev
     libarchive-dev libcurl4-gnutls-dev zlib1g-dev
     libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev ca-certificates nodejs npm"
-  [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client python3-jsonschema procps"
+  [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client python3-jsonschema procps
+    python3-pandas ruby"
   [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 libjemalloc2 chromium qemu-user
-    libopenmpi-dev openmpi-bin"
+    libopenmpi-dev openmpi-bin
+    python3-pip python3-setuptools python3-wheel"
   [bench]="haproxy wrk"
-  [lint]="git clang-format-19 clang-tidy-22 libomp-22-dev libopenmpi-dev shellcheck flake8 mypy"
+  [lint]="git clang-format-19 clang-tidy-22 libomp-22-dev libopenmpi-dev shellcheck flake8 mypy rubocop"
 )
 
 # The tests run their own copies of these, so installing them must not start them, now or at the next boot.
@@ -75,6 +77,13 @@ find_conda() {
   type -P micromamba || type -P mamba || type -P conda
 }
 
+# Debian has no ArviZ, which one example of docs/python.md needs.
+install_arviz() {
+  [[ -e build/arviz/bin/python ]] ||
+    { find_conda >/dev/null && "$(find_conda)" create --yes --quiet --prefix "$PWD/build/arviz" \
+      --override-channels --channel conda-forge arviz h5netcdf h5py >&2; }
+}
+
 use_conda() {
   local prefix=$PWD/.conda
   if ! cmp -s environment.yml "$prefix/environment.yml"; then
@@ -109,4 +118,5 @@ need() {
     echo "these Debian packages. Going on, in case you have their equivalents: ${missing[*]}" >&2
   fi
   if [[ " $* " == *" system "* ]]; then unpack_grid_engine || echo "The tests of Grid Engine will be skipped." >&2; fi
+  if [[ " $* " == *" system "* ]]; then install_arviz || echo "The example with ArviZ will be skipped." >&2; fi
 }

@@ -34,6 +34,7 @@ bool describes_session(std::string_view name) {
                              "INFOPATH",
                              "SHOAL_WORKSPACE",
                              "SHOAL_SERVE_TOKEN",
+                             "SHOAL_PROGRAM",
                              "LS_COLORS",
                              "COLORTERM",
                              "PYTEST_CURRENT_TEST"};

@@ -7,6 +7,7 @@
 #include "api/files.hpp"
 #include "api/notifications.hpp"
 #include "api/server_views.hpp"
+#include "scripting/operations.hpp"
 
 namespace shoal::api {
 namespace {
@@ -126,6 +127,26 @@ void add_activities(std::vector<Route>& table) {
        starting_programs({"start_pool", "POST", "/api/pools", manage, "Start a pool", start_pool})});
 }
 
+/// A query can test any field, so it needs the privilege that sees them all.
+void add_scripting(std::vector<Route>& table) {
+  table.insert(
+      table.end(),
+      {{"query_records", "GET", "/api/records/{kind}", manage, "Query as in OACIS", scripting::query_records},
+       {"show_record", "GET", "/api/records/{kind}/{id}", manage, "Show one with OACIS's fields",
+        scripting::show_record},
+       idempotent({"find_sets", "POST", "/api/sets/find", read, "Look up sets by their values",
+                   scripting::find_sets}),
+       starting_programs(idempotent({"make_sets", "POST", "/api/sets/make", run,
+                                     "Find or make a set for each point", scripting::make_sets})),
+       starting_programs(idempotent({"make_runs", "POST", "/api/runs/make", run,
+                                     "Top a set up to so many runs", scripting::make_runs})),
+       starting_programs({"add_run", "POST", "/api/runs", run, "Add one run to a set", scripting::add_run}),
+       idempotent({"await_sets", "POST", "/api/sets/await", read, "Wait a while for any group of sets",
+                   scripting::await_sets}),
+       starting_programs(idempotent({"make_analysis", "POST", "/api/analyses/make", run,
+                                     "Find or make one analysis", scripting::make_analysis}))});
+}
+
 std::vector<Route> make_table() {
   std::vector<Route> table{
       {"status", "GET", "/api/status", read, "Count runs and analyses by state", campaign::status},
@@ -161,6 +182,7 @@ std::vector<Route> make_table() {
   add_jobs(table, "analysis", "analyses");
   add_server(table);
   add_activities(table);
+  add_scripting(table);
   return table;
 }
 

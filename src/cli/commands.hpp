@@ -19,6 +19,7 @@ void add_eval(Command program);
 void add_job_actions(Command program);  ///< cancel, retry and redo.
 void add_job_records(Command program);  ///< run and analysis.
 void add_logs(Command program);
+void add_pipe(Command program);
 void add_pool(Command program);
 void add_results(Command program);
 void add_serve(Command program);  ///< Also stop.

@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
     add_workspace_flag(program);
     add_serve(workspace);
     add_backup(workspace);
+    add_pipe(program.hidden());
 
     const Command inference = program.under("Infer parameters from data");
     add_infer(inference);

@@ -1,0 +1,97 @@
+"""Times the Python package: making sets, reading results, and evaluating an array.
+
+Usage: python_client.py PATH_TO_SHOAL. The results are written straight into the database, as in
+campaign_store.py. If UM-Bridge's Python package can be imported, its client and its server are timed too.
+"""
+import importlib.util
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from campaign_store import Workspace
+from rig.programs import Rig, free_ports
+
+PACKAGE = Path(__file__).resolve().parents[1] / "clients" / "python"
+sys.path.insert(0, str(PACKAGE))
+
+import shoal  # noqa: E402
+
+SERVERS = {
+    "shoal.serve": "import shoal; shoal.serve(shoal.Model(lambda x: 2 * x, 2, 2))",
+    "umbridge.serve_models": """if True:
+        import functools, os, aiohttp.web, umbridge
+        aiohttp.web.run_app = functools.partial(aiohttp.web.run_app, host="127.0.0.1", print=None)
+        class Double(umbridge.Model):
+            def get_input_sizes(self, config): return [2]
+            def get_output_sizes(self, config): return [2]
+            def supports_evaluate(self): return True
+            def __call__(self, inputs, config): return [[2 * x for x in inputs[0]]]
+        umbridge.serve_models([Double("forward")], int(os.environ["PORT"]))"""}
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def time_campaign(program: str, folder: Path) -> None:
+    points = [{"x": i / 100, "n": n} for i in range(200) for n in range(100)]
+    times = []
+    for attempt in range(3):
+        workspace = Workspace(program, folder / f"sets-{attempt}")
+        workspace.seconds("stop")
+        with shoal.Workspace(workspace.folder) as space:
+            find = space.simulators.find
+            times.append(seconds(lambda: find("sim").find_or_create_parameter_sets(points, runs=1)))
+        workspace.seconds("stop")
+    print(f"{min(times):7.3f} s  20,000 sets with a run each, from a list of dicts, with the owner's start")
+
+    with shoal.Workspace(workspace.folder) as space:
+        sim = space.simulators.find("sim")
+        sim.find_or_create_parameter_sets(points, runs=5)
+        workspace.fill_with_results()
+        assert sim.results().shape == (100_000, 12)
+        print(f"{min(seconds(sim.results) for _ in range(3)):7.3f} s  100,000 runs in a DataFrame")
+        print(f"{seconds(sim.parameter_sets.where({'v.x': 0.3}).first):7.3f} s  a query over 20,000 sets")
+    workspace.seconds("stop")
+
+
+def time_evaluation(program: str, name: str, has_official: bool) -> None:
+    with Rig(Path(program)) as rig:
+        variables = [f"SHOAL_PROGRAM={program}", f"PYTHONPATH={PACKAGE}:{os.environ.get('PYTHONPATH', '')}"]
+        ports = [rig.start(["env", *variables, sys.executable, "-c", SERVERS[name]], port).port
+                 for port in free_ports(2)]
+        url = f"http://127.0.0.1:{rig.balancer(ports).port}"
+        points = np.random.default_rng(1).random((5000, 2))
+        assert np.array_equal(shoal.evaluate(url, points[:100]), 2 * points[:100])
+        ours = min(seconds(lambda: shoal.evaluate(url, points)) for _ in range(3)) / len(points)
+        print(f"{1e6 * ours:7.1f} µs a point by shoal.evaluate, through a balancer over two of {name}")
+        if has_official:
+            import umbridge
+            targets = {"through the balancer": url, "to one server": f"http://127.0.0.1:{ports[0]}"}
+            for way, target in targets.items():
+                model, rows = umbridge.HTTPModel(target, "forward"), points[:300].tolist()
+                theirs = min(seconds(lambda: [model([row]) for row in rows]) for _ in range(3)) / len(rows)
+                print(f"{1e6 * theirs:7.1f} µs by the official client, {way}: {theirs / ours:.1f} times")
+
+
+def main(program: str) -> None:
+    os.environ["SHOAL_PROGRAM"] = program
+    print("The Python package, best of three")
+    with tempfile.TemporaryDirectory() as name:
+        time_campaign(program, Path(name).resolve())
+    has_official = importlib.util.find_spec("umbridge") is not None
+    for name in SERVERS if has_official else ["shoal.serve"]:
+        time_evaluation(program, name, has_official)
+    if not has_official:
+        print("To compare with the official client, install umbridge or put it on the PYTHONPATH.")
+
+
+if __name__ == "__main__":
+    main(os.path.abspath(sys.argv[1]))

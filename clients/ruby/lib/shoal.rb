@@ -1,0 +1,5 @@
+# frozen_string_literal: true
+
+require_relative "shoal/definitions"
+require_relative "shoal/runs"
+require_relative "shoal/watcher"

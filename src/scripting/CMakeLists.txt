@@ -1,0 +1,1 @@
+shoal_folder(shoal_campaign shoal_umbridge)

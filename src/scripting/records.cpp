@@ -1,0 +1,125 @@
+#include "scripting/records.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "scripting/operations.hpp"
+
+namespace shoal::scripting {
+namespace {
+
+using campaign::Catalog;
+
+constexpr std::array<std::string_view, 7> kind_names{"simulators", "analyzers", "hosts",   "groups",
+                                                     "sets",       "runs",      "analyses"};
+
+Json with(const Json& record, const Json::Object& added) {
+  Json::Object members = record.object();
+  for (const auto& [key, value] : added) {
+    std::erase_if(members, [&name = key](const auto& member) { return member.first == name; });
+    members.emplace_back(key, value);
+  }
+  return members;
+}
+
+/// Null if none has that name.
+Json id_among(const auto& records, const Json& name) {
+  const auto found = std::ranges::find(records, campaign::text_of(name), &campaign::Record::name);
+  return found == records.end() ? Json() : Json(found->id.text());
+}
+
+Json host_ids(const Catalog& catalog, const Json& names) {
+  Json::Array ids;
+  for (const Json& name : names.array()) ids.push_back(id_among(catalog.hosts, name));
+  return ids;
+}
+
+/// The default of each definition, unless `chosen` has another value.
+Json defaults_of(const Json& definitions, const Json& chosen = {}) {
+  Json::Object defaults;
+  for (const Json& definition : definitions.array()) {
+    const std::string& key = definition.at("key").string();
+    defaults.emplace_back(key, chosen.find(key) ? chosen.at(key) : definition.at("default"));
+  }
+  return defaults;
+}
+
+Json::Object fields_of_definition(const Catalog& catalog, Kind kind, const Json& record) {
+  if (kind == Kind::groups) return {{"host_ids", host_ids(catalog, record.at("hosts"))}};
+  if (kind == Kind::hosts) {
+    return {{"default_host_parameters",
+             defaults_of(record.at("host_parameter_definitions"), record.at("host_parameters"))}};
+  }
+  Json::Object fields{{"default_parameters", defaults_of(record.at("parameter_definitions"))},
+                      {"executable_on_ids", host_ids(catalog, record.at("executable_on"))}};
+  if (kind == Kind::analyzers) {
+    fields.insert(fields.end(),
+                  {{"simulator_id", id_among(catalog.simulators, record.at("simulator"))},
+                   {"auto_run_submitted_to_id", id_among(catalog.hosts, record.at("auto_run_host"))},
+                   {"auto_run_host_group_id", id_among(catalog.groups, record.at("auto_run_host"))}});
+  }
+  return fields;
+}
+
+Json::Object fields_of_job(const Catalog& catalog, const Json& job) {
+  Json updated_at;
+  for (const char* time : {"created_at", "submitted_at", "started_at", "included_at"}) {
+    if (!job.at(time).is_null()) updated_at = job.at(time);
+  }
+  Json::Object fields{{"parameter_set_id", job.at("set_id")},
+                      {"submitted_to_id", id_among(catalog.hosts, job.at("host"))},
+                      {"host_group_id", id_among(catalog.groups, job.at("host"))},
+                      {"error_messages", job.at("error")},
+                      {"updated_at", updated_at}};
+  for (const char* count : {"mpi_procs", "omp_threads"}) {
+    if (job.at(count).is_null()) fields.emplace_back(count, 1);
+  }
+  if (!job.find("analyzer")) {
+    fields.emplace_back("simulator_version", job.at("version"));
+    return fields;
+  }
+  const bool is_of_set = job.at("run_id").is_null();
+  const campaign::Executable& analyzer =
+      catalog.analyzer(job.at("analyzer").string(), job.at("simulator").string());
+  fields.insert(fields.end(), {{"analyzer_id", analyzer.id.text()},
+                               {"analyzer_version", job.at("version")},
+                               {"analyzable_type", is_of_set ? "ParameterSet" : "Run"},
+                               {"analyzable_id", job.at(is_of_set ? "set_id" : "run_id")},
+                               {"parameters", job.at("analysis_parameters")}});
+  return fields;
+}
+
+}  // namespace
+
+Kind kind_in(const campaign::Fields& request) {
+  return static_cast<Kind>(campaign::place_among("kind", request.required("kind"), kind_names));
+}
+
+Json load_record(const campaign::View& view, Kind kind, const std::string& id, const std::string& simulator) {
+  const Catalog& catalog = view.catalog();
+  if (kind < Kind::sets) {
+    const Json record =
+        campaign::show_definition(view.workspace(), static_cast<campaign::Definition>(kind),
+                                  Json::Object{{"name", id}, {"simulator", simulator}, {"versions", false}});
+    return with(record, fields_of_definition(catalog, kind, record));
+  }
+  const auto show = kind == Kind::sets ? campaign::show_set : campaign::show_job;
+  const Json record = show(view.workspace(), Json::Object{{"id", id}});
+  if (kind != Kind::sets && (record.find("analyzer") != nullptr) != (kind == Kind::analyses)) {
+    throw campaign::NotFound("none of the {} has the id {}", kind_names.at(static_cast<std::size_t>(kind)),
+                             id);
+  }
+  Json::Object fields = kind == Kind::sets ? Json::Object{{"updated_at", record.at("created_at")}}
+                                           : fields_of_job(catalog, record);
+  fields.insert(fields.end(), {{"v", record.at("parameters")},
+                               {"simulator_id", id_among(catalog.simulators, record.at("simulator"))}});
+  return with(record, fields);
+}
+
+Json show_record(campaign::Workspace& workspace, const Json& request) {
+  const campaign::Fields fields(request, {"kind", "id", "simulator"});
+  return load_record(campaign::Snapshot(workspace), kind_in(fields), fields.required("id"),
+                     fields.text("simulator"));
+}
+
+}  // namespace shoal::scripting
