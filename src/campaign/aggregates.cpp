@@ -50,9 +50,7 @@ Rows shown_classes(const Partition& partition, const Columns& axes, std::size_t 
   Rows classes(partition.firsts.size());
   std::iota(classes.begin(), classes.end(), 0);
   if (classes.size() > limit) {
-    std::vector<std::uint64_t> hashes;
-    hashes.reserve(classes.size());
-    for (const Row first : partition.firsts) hashes.push_back(hash_of(first, axes));
+    const std::vector<std::uint32_t>& hashes = partition.hashes;
     classes = ranked(std::move(classes), 0, limit,
                      [&](Row a, Row b) { return std::pair(hashes[a], a) < std::pair(hashes[b], b); });
   }

@@ -1,8 +1,21 @@
 #include "campaign/column.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace shoal::campaign {
+namespace {
+
+std::uint32_t hash_of(Row row, const std::vector<const Column*>& columns) {
+  std::uint64_t hash = 1;
+  for (const Column* column : columns) {
+    hash = hash * 0x9e3779b97f4a7c15 + column->code(row);
+    for (int round = 0; round < 2; ++round) hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
+  }
+  return hash >> 32;
+}
+
+}  // namespace
 
 void Column::clear(Row row) {
   if (row < kinds_.size()) return store(row, Kind::missing, 0);
@@ -45,35 +58,38 @@ std::partial_ordering Column::compare_others(Row a, Row b) const {
   return exact(a) <=> exact(b);
 }
 
-std::uint64_t hash_of(Row row, const std::vector<const Column*>& columns) {
-  std::uint64_t hash = 1;
-  for (const Column* column : columns) {
-    hash = hash * 0x9e3779b97f4a7c15 + column->code(row);
-    for (int round = 0; round < 2; ++round) hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
-  }
-  return hash ^ hash >> 32;
-}
-
-Partition::Partition(const Rows& rows, const std::vector<const Column*>& columns) {
-  Rows slots(16, no_row);  // Classes by open addressing: a node for each of a million is ten times slower.
-  const auto slot_for = [&](Row row) -> Row& {
-    for (std::uint64_t place = hash_of(row, columns);; ++place) {
-      Row& slot = slots[place & (slots.size() - 1)];
-      const auto agrees = [&](const Column* column) { return column->are_same(row, firsts[slot]); };
-      if (slot == no_row || std::ranges::all_of(columns, agrees)) return slot;
+Partition::Partition(const Rows& rows, const std::vector<const Column*>& columns) : classes(rows.size()) {
+  // Open addressing, since a node for each of a million classes is ten times slower.
+  struct Slot {
+    std::uint32_t hash = 0;
+    Row number = no_row;
+  };
+  constexpr std::size_t fetched_ahead = 16;
+  std::vector<Slot> slots(16);
+  const auto slot_for = [&](std::uint32_t hash, const auto& is_it) -> Slot& {
+    for (std::size_t place = hash;; ++place) {
+      Slot& slot = slots[place & (slots.size() - 1)];
+      if (slot.number == no_row || (slot.hash == hash && is_it(slot.number))) return slot;
     }
   };
-  classes.reserve(rows.size());
-  for (const Row row : rows) {
-    Row& slot = slot_for(row);
-    if (slot == no_row) {
-      slot = firsts.size();
-      firsts.push_back(row);
+  std::ranges::transform(rows, classes.begin(), [&](Row row) { return hash_of(row, columns); });
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (i + fetched_ahead < rows.size())
+      __builtin_prefetch(&slots[classes[i + fetched_ahead] & (slots.size() - 1)]);
+    Slot& slot = slot_for(classes[i], [&](Row number) {
+      return std::ranges::all_of(
+          columns, [&](const Column* column) { return column->are_same(rows[i], firsts[number]); });
+    });
+    if (slot.number == no_row) {
+      slot = {classes[i], static_cast<Row>(firsts.size())};
+      firsts.push_back(rows[i]);
+      hashes.push_back(slot.hash);
     }
-    classes.push_back(slot);
-    if (2 * firsts.size() <= slots.size()) continue;
-    slots.assign(8 * slots.size(), no_row);
-    for (Row known = 0; known < firsts.size(); ++known) slot_for(firsts[known]) = known;
+    classes[i] = slot.number;
+    if (3 * firsts.size() <= 2 * slots.size()) continue;
+    for (const Slot& old : std::exchange(slots, std::vector<Slot>(2 * slots.size()))) {
+      if (old.number != no_row) slot_for(old.hash, [](Row) { return false; }) = old;
+    }
   }
 }
 

@@ -77,11 +77,9 @@ class Column {
 struct Partition {
   Partition(const Rows& rows, const std::vector<const Column*>& columns);
 
-  Rows firsts;   ///< The first row of each class.
-  Rows classes;  ///< Of each of the rows.
+  Rows firsts;                        ///< The first row of each class.
+  std::vector<std::uint32_t> hashes;  ///< Of each class's values.
+  Rows classes;                       ///< Of each of the rows.
 };
-
-/// Mixes the values of a row.
-std::uint64_t hash_of(Row row, const std::vector<const Column*>& columns);
 
 }  // namespace shoal::campaign

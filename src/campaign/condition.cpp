@@ -123,14 +123,17 @@ bool Condition::holds(const std::optional<Cell>& cell) const {
 }
 
 bool Condition::holds(long double number) const {
-  if (relation_ != Relation::equal && relation_ != Relation::unequal) {
-    const std::partial_ordering order = number <=> numbers_.front();
-    if (order == std::partial_ordering::equivalent)
-      return relation_ == Relation::at_most || relation_ == Relation::at_least;
-    if (order == std::partial_ordering::less)
-      return relation_ == Relation::at_most || relation_ == Relation::below;
-    return order == std::partial_ordering::greater &&
-           (relation_ == Relation::at_least || relation_ == Relation::above);
+  switch (relation_) {
+    case Relation::at_most:
+      return number <= numbers_.front();
+    case Relation::at_least:
+      return number >= numbers_.front();
+    case Relation::below:
+      return number < numbers_.front();
+    case Relation::above:
+      return number > numbers_.front();
+    default:
+      break;
   }
   const bool is_listed = std::ranges::any_of(numbers_, [&](long double listed) {
     return listed == number || (std::isnan(listed) && std::isnan(number));
