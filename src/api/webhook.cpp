@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 
+#include <cstdlib>
 #include <memory>
 
 namespace shoal::api {
@@ -50,6 +51,9 @@ void post_to_webhook(const NotificationSettings& settings, std::span<const Notif
   curl_easy_setopt(call.get(), CURLOPT_WRITEFUNCTION, ignore_body);
   curl_easy_setopt(call.get(), CURLOPT_TIMEOUT, patience_seconds);
   curl_easy_setopt(call.get(), CURLOPT_NOSIGNAL, 1L);
+  // For a site's own certificates. Only curl's command line reads this by itself.
+  if (const char* trusted = std::getenv("SSL_CERT_FILE"))
+    curl_easy_setopt(call.get(), CURLOPT_CAINFO, trusted);
   if (const CURLcode fault = curl_easy_perform(call.get()); fault != CURLE_OK)
     throw Error("cannot reach the webhook: {}", curl_easy_strerror(fault));
   long status = 0;

@@ -1,8 +1,10 @@
 """What the tests of `shoal serve` share."""
 import json
 import re
-from contextlib import closing
+import threading
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 
@@ -40,6 +42,16 @@ class Client:
     def get(self, path, **options):
         return self("GET", path, **options)
 
+    @contextmanager
+    def session(self):
+        """For many requests on one connection. Each gives its status and its bytes."""
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            def send(method, path, body):
+                connection.request(method, self.prefix + path, json.dumps(body).encode())
+                response = connection.getresponse()
+                return response.status, response.read()
+            yield send
+
     def events(self):
         """Yields each event's name and data."""
         with closing(self.send("GET", "api/events")) as connection:
@@ -48,6 +60,32 @@ class Client:
             for line in response:
                 if line.startswith(b"event: "):
                     yield line[7:].decode().strip(), json.loads(response.readline()[6:])
+
+
+class Webhook(ThreadingHTTPServer):
+    """Keeps the JSON that is posted to it."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.server.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(self.server.status)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    def __init__(self, tls=None):
+        super().__init__(("127.0.0.1", 0), self.Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_port}/hook/key"
+        self.messages = []
+        self.status = 200
+        threading.Thread(target=self.serve_forever, args=[0.01]).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
 
 
 def serve(workspace, *flags, **options):
