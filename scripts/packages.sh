@@ -10,14 +10,15 @@ declare -A debian_packages=(
   [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client python3-jsonschema procps
     python3-pandas ruby"
   [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 libjemalloc2 chromium qemu-user
-    libopenmpi-dev openmpi-bin
+    libopenmpi-dev openmpi-bin nginx haproxy
     python3-pip python3-setuptools python3-wheel"
   [bench]="haproxy wrk"
   [lint]="git clang-format-19 clang-tidy-22 libomp-22-dev libopenmpi-dev shellcheck flake8 mypy rubocop"
 )
 
 # The tests run their own copies of these, so installing them must not start them, now or at the next boot.
-declare -A services=([slurmctld]=slurmctld [slurmd]=slurmd [munge]=munge [openssh-server]="ssh ssh.socket")
+declare -A services=([slurmctld]=slurmctld [slurmd]=slurmd [munge]=munge [nginx]=nginx [haproxy]=haproxy
+  [openssh-server]="ssh ssh.socket")
 
 python=python3
 as_root=(env)

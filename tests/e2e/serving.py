@@ -69,6 +69,7 @@ class Webhook(ThreadingHTTPServer):
         def do_POST(self):
             self.server.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             self.send_response(self.server.status)
+            self.send_header("Content-Length", "0")
             self.end_headers()
 
         def log_message(self, *_):
