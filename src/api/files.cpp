@@ -44,6 +44,14 @@ Json job_in(Visit& visit, const Fields& fields) {
   return visit.source.call("show_run", {{"id", fields.required("id")}});
 }
 
+/// Whether the job is out, and only its host has its output.
+bool works_elsewhere(campaign::Workspace& workspace, const Json& job) {
+  if (job.at("status") != "submitted" && job.at("status") != "running") return false;
+  return std::ranges::none_of(campaign::Snapshot(workspace).catalog().hosts, [&](const campaign::Host& host) {
+    return job.at("host") == host.name && host.spec.work_dir.empty();
+  });
+}
+
 /// Empty for what a browser should only save. That includes PDF, whose scripts no policy binds.
 std::string_view media_type(const fs::path& path) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 13> types{
@@ -91,10 +99,7 @@ Json job_log(Visit& visit, const Json& request) {
   const Fields fields(request, {"id", "bytes"});
   const std::size_t bytes = fields.count("bytes", 1, 64 << 20).value_or(1 << 20);
   const Json job = job_in(visit, fields);
-  const std::string& status = job.at("status").string();
-  // Only its host has the output of a job that is out.
-  if (campaign::Workspace* owned = visit.source.workspace();
-      owned && (status == "submitted" || status == "running"))
+  if (campaign::Workspace* owned = visit.source.workspace(); owned && works_elsewhere(*owned, job))
     return campaign::job_log(*owned, request);
   const Tree tree = tree_at(visit, place_of(job));
   const auto tail = [&](std::string_view name) {

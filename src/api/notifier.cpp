@@ -1,5 +1,6 @@
 #include "api/notifier.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <set>
 
@@ -63,6 +64,7 @@ class Notifier::State {
   }
 
   void look(bool is_last) try {
+    log_troubles();
     const std::uint64_t revision = campaign::revision(workspace_);
     if (revision == revision_ && done_.empty() && details_.empty()) return;
     NotificationSettings settings = NotificationSettings::of(workspace_);
@@ -76,6 +78,7 @@ class Notifier::State {
     revision_ = revision;
     const std::vector<Notification> due = take_due(is_last);
     if (due.empty() || settings.level == 0) return;
+    for (const Notification& each : due) log(each.text);
     store_notifications(workspace_, due);
     if (!settings.webhook_url.empty()) post_to_webhook(settings, due);
   } catch (const std::exception& error) {
@@ -83,6 +86,13 @@ class Notifier::State {
   }
 
  private:
+  void log_troubles() {
+    const std::vector<std::string> known = std::exchange(troubles_, workspace_.crew().troubles());
+    for (const std::string& trouble : troubles_) {
+      if (std::ranges::count(known, trouble) == 0) log(trouble);
+    }
+  }
+
   void note_simulators(const Snapshot& view) {
     const auto ended = [](const Counts& counts) { return counts[Status::finished] + counts[Status::failed]; };
     for (const Executable& simulator : view.catalog().simulators) {
@@ -163,6 +173,7 @@ class Notifier::State {
   std::map<Key, Counts> last_;
   std::map<std::string, std::string> done_;                         // By simulator.
   std::map<std::pair<std::string, std::string>, Tidings> details_;  // By simulator and noun.
+  std::vector<std::string> troubles_;
   Pace done_pace_;
   Pace detail_pace_;
 };

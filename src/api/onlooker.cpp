@@ -88,8 +88,7 @@ struct Onlooker::Copy {
   Copy(const fs::path& database, std::string stamp) : stamp(std::move(stamp)) {
     const fs::path file = scratch.path / Workspace::database_name;
     for (int attempts = 1; !copy_database(database, file); ++attempts) {
-      if (attempts == 5)
-        throw Error("{} changes too fast to be read; serve it on its owner's machine", database.string());
+      if (attempts == 5) throw Error("it changes too fast; serve it on its owner's machine");
     }
     // It is to show what is pending as pending, and has nothing to erase.
     store::Database(file, campaign::migrations())
@@ -114,6 +113,10 @@ Onlooker::Onlooker(const fs::path& folder)
 
 Json Onlooker::perform(const Route& route, const Json& request, const Writer& write) {
   if (route.privilege != Privilege::read) throw Forbidden("this server is read-only");
+  auto& places = route.stream ? tables_ : queries_;
+  if (!places.try_acquire_for(30s)) throw Error("too many visitors wait their turn");
+  const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> place(
+      &places, [](std::counting_semaphore<>* held) { held->release(); });
   if (std::optional<Json> reply = ask_owner(route, request, write)) return std::move(*reply);
   return perform_on(*current_copy()->workspace, route, request, write);
 }
@@ -126,10 +129,6 @@ std::string Onlooker::revision() {
 std::optional<Json> Onlooker::ask_owner(const Route& route, const Json& request, const Writer& write) {
   const std::optional<Owner> owner = reachable_owner(folder());
   if (!owner) return std::nullopt;
-  auto& places = route.stream ? tables_ : queries_;
-  if (!places.try_acquire_for(30s)) throw Error("too many visitors wait for the workspace's owner");
-  const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> place(
-      &places, [](std::counting_semaphore<>* held) { held->release(); });
 
   const http::Request message = encode(route, request.object());
   http::Url url = http::Url::loopback(owner->port);
@@ -174,7 +173,7 @@ std::shared_ptr<Onlooker::Copy> Onlooker::current_copy() {
   try {
     copy_ = std::make_shared<Copy>(database_, std::move(stamp));
   } catch (const Error& error) {
-    if (!copy_) throw;
+    if (!copy_) throw Error("cannot read a copy of {}: {}", database_.string(), error.what());
     log(fmt::format("showing an earlier state: {}", error.what()));
   }
   next_copy_ = start + 10 * (std::chrono::steady_clock::now() - start);  // Copying gets a tenth of the time.

@@ -29,7 +29,7 @@ class Onlooker final : public Source {
   std::shared_ptr<Copy> current_copy();
 
   std::filesystem::path database_;
-  // However many visitors come, they leave the owner its threads.
+  // However many visitors come, they leave the owner its threads, and the machine its memory.
   std::counting_semaphore<> queries_{8};
   std::counting_semaphore<> tables_{4};
   std::mutex mutex_;

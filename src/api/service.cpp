@@ -34,6 +34,17 @@ std::chrono::nanoseconds thread_cpu_time() {
   return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
 }
 
+/// Logs changes of definitions, erasures, and work that guests order. The owner's scripts order too much.
+void note_change(const Route& route, const Json& request, Privilege privilege) {
+  const Json* dry = request.find("dry_run");
+  const bool is_guest = privilege != Privilege::manage;
+  const bool matters = route.privilege == Privilege::manage || request.find("confirmed") ||
+                       (is_guest && route.starts_programs && !(dry && *dry == true));
+  if (route.method == "GET" || !matters) return;
+  const Json* name = request.find("name");
+  log(fmt::format("{}{:.100}{}", route.name, name ? ' ' + name->dump() : "", is_guest ? ", through the shared URL" : ""));
+}
+
 /// Empty unless the client will take a reply that was made for another.
 std::string sharing_key(const Route& route, const http::Request& request) {
   const bool takes_stale = request.headers.find("Cache-Control").value_or("").starts_with("max-stale");
@@ -200,6 +211,7 @@ http::Response Service::answer(Operation& operation, const http::Request& reques
   }
   Json reply = route.serve ? route.serve(visit, fields) : source_.perform(route, fields, visit.write);
   if (outlet.close()) return {};
+  note_change(route, fields, privilege_);
   if (!reply.is_null()) {
     visit.response.body = veiled(route, std::move(reply), privilege_).dump(Json::NonFinite::as_words);
     compress(visit.response, request.headers);

@@ -146,6 +146,7 @@ def test_the_middle_level_runs_work_but_changes_no_command(workspace):
             assert client.status("POST", "api/" + path, {"host": "far", "host_parameters": given}) == 403
     client("POST", "api/sweeps", {"host": "far", "host_parameters": {"partition": "short", "walltime": "1:00:00"}})
 
+    assert "sweep, through the shared URL" in (workspace.path / "owner.log").read_text()
     workspace("simulator", "edit", "sim", "--command", "false")  # The owner's commands keep all rights.
     assert client.get("api/simulators/sim")["command"] == "false"
 
