@@ -42,7 +42,8 @@ void note_change(const Route& route, const Json& request, Privilege privilege) {
                        (is_guest && route.starts_programs && !(dry && *dry == true));
   if (route.method == "GET" || !matters) return;
   const Json* name = request.find("name");
-  log(fmt::format("{}{:.100}{}", route.name, name ? ' ' + name->dump() : "", is_guest ? ", through the shared URL" : ""));
+  log(fmt::format("{}{:.100}{}", route.name, name ? ' ' + name->dump() : "",
+                  is_guest ? ", through the shared URL" : ""));
 }
 
 /// Empty unless the client will take a reply that was made for another.

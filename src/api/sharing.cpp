@@ -30,6 +30,29 @@ void check_host_parameter(const std::string& key, const std::string& value) {
   }
 }
 
+/// With groups, counts, repeated repeats or many anchors, a few bytes cost glibc's regcomp all memory.
+void check_pattern(std::string_view condition) {
+  const std::size_t sign = condition.find_first_of("=!<>~");
+  if (sign == condition.npos || condition[sign] != '~') return;
+  const std::string_view pattern = condition.substr(sign + 1);
+  const auto is_among = [&](std::size_t i, std::string_view letters) {
+    return i < pattern.size() && letters.find(pattern[i]) != letters.npos;
+  };
+  bool is_cheap = pattern.size() <= 200;
+  int anchors = 0;
+  for (std::size_t i = 0; is_cheap && i < pattern.size(); ++i) {
+    if (is_among(i, "^$")) ++anchors;
+    const bool repeats_twice = is_among(i, "*+?") && is_among(i + 1, "*+?");
+    is_cheap =
+        pattern[i] == '\\' ? is_among(++i, R"(.*+?^$|()[]{}\/-)") : !is_among(i, "({") && !repeats_twice;
+  }
+  if (!is_cheap || anchors > 8) {
+    throw InputError(
+        "through a shared URL, a pattern may have 200 bytes, with no ( ) or {{ }} and a \\ only before a "
+        "sign");
+  }
+}
+
 }  // namespace
 
 void check_route(const Route& route, Privilege privilege, const http::Headers& headers) {
@@ -50,6 +73,10 @@ void check_request(const Route& route, Privilege privilege, const Json& request)
   if (privilege == Privilege::manage) return;
   if (const Json* given = request.find("host_parameters"); given && !given->is_null()) {
     for (const auto& [key, value] : given->object()) check_host_parameter(key, campaign::text_of(value));
+  }
+  if (const Json* where = request.find("where")) {
+    for (const Json& condition : where->is_array() ? where->array() : Json::Array{*where})
+      check_pattern(campaign::text_of(condition));
   }
   // A table passes through no veil.
   if (const Json* asked = request.find("provenance"); asked && route.stream && privilege == Privilege::read) {

@@ -1,12 +1,16 @@
 """Holds the OpenAPI document to the server."""
 import json
 import re
+import shutil
+from pathlib import Path
 from urllib.parse import quote, urlencode
 
 import pytest
 from jsonschema import Draft202012Validator
 
+from balancing import SERVER, wait_for
 from serving import Webhook, first, serve
+from test_activities import SHORT
 
 
 class Described:
@@ -77,8 +81,36 @@ def work(call):
     call.wait()
     call("analyze", analyzer="ana", where=["p.x=1"])
     call.wait()
+    script(call)
     call("sweep", fixed={"x": 4}, host="far", host_parameters={"partition": "short"}, priority="low")
     call("save_filter", name="low", where=["p.x<3"])
+
+
+def script(call):
+    made = call("make_sets", simulator="sim", points=[{"x": 1}], runs=0)["items"][0]["id"]
+    run = call("make_runs", set=made, runs=1)["items"][0]["id"]
+    call("make_analysis", analyzer="ana", analyzable=run)
+    call("add_run", set=made)
+    call.wait()
+    call("query_records", kind="runs")
+    call("show_record", kind="runs", id=run)
+    call("find_sets", points=[{"x": 1}, {"x": 99}])
+    call("await_sets", groups=[{"sets": [made]}])
+
+
+def study(call, workspace):
+    shutil.copy(Path(__file__).with_name("ridge_server.py"), workspace.folder)
+    (workspace.folder / "problem.toml").write_text(SHORT)
+    folder = str(workspace.folder)
+    started = call("start_study", method="infer", problem="problem.toml", out="out", folder=folder)["id"]
+    pool = call("start_pool", command=SERVER, folder=folder, options={"servers": 1})["id"]
+    try:
+        wait_for(lambda: call("show_activity", id=pool)["live"])
+    finally:
+        call("stop_activity", id=pool)
+        wait_for(lambda: all(each["state"] != "running" for each in call("list_activities")["items"]))
+    call("remove_activity", id=pool)
+    assert call("show_activity", id=started)["report"]
 
 
 def look(call):
@@ -102,7 +134,7 @@ def look(call):
     call("histogram", value="r.x", bins=3)
     call("results")
     call("results", format="json", mean=True)
-    for activity in call("list_activities")["items"] if "list_activities" in call.operations else []:
+    for activity in call("list_activities")["items"]:
         call("show_activity", id=activity["id"])
 
 
@@ -149,6 +181,7 @@ def test_every_route_is_described_in_valid_schemas(call):
 def test_real_replies_of_every_route_fit_the_document(call, workspace):
     define(call)
     work(call)
+    study(call, workspace)
     look(call)
     reader = Described(serve(workspace, "--read-only"))
     look(reader)
@@ -163,6 +196,7 @@ def test_real_replies_of_every_route_fit_the_document(call, workspace):
             if each["x-privilege"] == "read"} - set(reader.called) == {"events"}
 
 
+@pytest.mark.system
 def test_a_route_takes_the_keys_that_it_lists_and_no_other(call):
     """Keys are checked in order, before all else, so a request that ends with a wrong one does nothing."""
     schemas = {name: call.request_schema(name) for name in call.operations if name != "page"}

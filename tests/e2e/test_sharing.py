@@ -151,6 +151,15 @@ def test_the_middle_level_runs_work_but_changes_no_command(workspace):
     assert client.get("api/simulators/sim")["command"] == "false"
 
 
+def test_a_guest_searches_text_only_with_cheap_patterns(workspace, share):
+    workspace.simulator("true", parameters={"text": "f(x)"})
+    workspace("sweep", "sim")
+    client = share()
+    assert len(client("GET", "api/runs", {"where": [r"text~^f\(.+\)$|^g"]})["items"]) == 1
+    for pattern in ["(a{9}){9}", "a+++", r"\b\b", "^" * 9, "a" * 201]:
+        assert b"shared URL" in client.fetch("GET", "api/runs", {"where": "text~" + pattern}).body
+
+
 def test_without_a_token_other_sites_and_names_are_still_refused(workspace, share):
     workspace.simulator("true")
     client = share("--public", "--public-url", "https://Lab.example:443/shoal/")
