@@ -119,13 +119,12 @@ Json find_sets(campaign::Workspace& workspace, const Json& request) {
 }
 
 Json make_sets(campaign::Workspace& workspace, const Json& request) {
-  const Json lookup = part_of(request, lookup_keys(), true);
-  const Fields fields(lookup, lookup_keys());
-  if (!fields.has("points") || !part_of(request, {"ranges", "values", "fixed"}, true).empty())
-    throw InputError("give all values as points");
+  const Fields fields(
+      request, campaign::joined({lookup_keys(), {"runs", "seeds", "same_seeds"}, campaign::Order::keys()}));
+  if (!fields.has("points")) throw InputError("give all values as points");
   refuse_missing_keys(campaign::Snapshot(workspace).catalog().simulator(fields.text("simulator")), fields);
   campaign::sweep(workspace, part_of(request, {"complete"}, false));
-  return find_sets(workspace, lookup);
+  return find_sets(workspace, part_of(request, lookup_keys(), true));
 }
 
 Json make_runs(campaign::Workspace& workspace, const Json& request) {
