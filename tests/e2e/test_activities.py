@@ -27,6 +27,10 @@ SHORT = DENSITY + "draws = 30\n"
 ENDLESS = DENSITY + "draws = 1000000\n[[level]]\nconfig = { sleep = 0.002 }\n"
 
 
+def first_pool(shown):
+    return shown["live"]["pools"][0] if shown["live"] else {}
+
+
 class Activities:
     def __init__(self, workspace):
         self.workspace = workspace
@@ -165,7 +169,7 @@ def test_a_pool_shows_its_work_and_never_its_token(activities, workspace, balanc
         assert json.loads(done.stdout) == DOUBLED[1]["output"]
 
     for activity in activities.list():
-        live = activities.when(activity, lambda shown: shown["live"] and shown["live"]["pools"][0]["answered"] == 5)["live"]
+        live = activities.when(activity, lambda shown: first_pool(shown).get("answered") == 5)["live"]
         assert live["timeline"]["level"] == [0] * 5 and live["history"]["done"][-1] == 5
     assert len(token) >= 32
     assert not any(token in file.read_text() for file in workspace.path.glob("activities/*/*.json"))
@@ -174,10 +178,10 @@ def test_a_pool_shows_its_work_and_never_its_token(activities, workspace, balanc
 def test_a_reader_learns_no_address_path_or_message(activities, workspace):
     request = {"folder": str(workspace.folder), "command": SERVER, "options": {"servers": 1}}
     pool = activities.ask("POST", "/api/pools", request)
-    full = activities.when(pool, lambda shown: shown["url"] and shown["live"] and shown["live"]["pools"][0]["models"])
+    full = activities.when(pool, lambda shown: shown["url"] and first_pool(shown).get("models"))
     reader = serve(workspace, "--read-only", "--public")
     shown = reader.get("api/activities/" + pool["id"])
-    assert shown["live"]["pools"][0]["servers"][0]["state"] == "idle"
-    for secret in full["url"], full["folder"], full["live"]["pools"][0]["servers"][0]["address"]:
+    assert first_pool(shown)["servers"][0]["state"] == "idle"
+    for secret in full["url"], full["folder"], first_pool(full)["servers"][0]["address"]:
         assert secret not in json.dumps([shown, reader.get("api/activities")])
     assert reader.status("POST", f"api/activities/{pool['id']}/stop") == 403

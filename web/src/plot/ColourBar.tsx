@@ -31,7 +31,7 @@ export function ColourBar({ area, colour }: { area: Area; colour: Dimension }) {
       ))}
       <text
         class="title"
-        transform={`translate(${colourBarRoom(colour) - GAP - 4} ${area.height / 2}) rotate(-90)`}
+        transform={`translate(${colourBarRoom(colour) - GAP - 4} ${area.height / 2}) rotate(${colour.title.length > 2 ? -90 : 0})`}
         text-anchor="middle"
       >
         {shortened(colour.title, area.height)}

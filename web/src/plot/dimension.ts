@@ -1,6 +1,6 @@
 // An axis for values that users bring: numbers on a linear or a logarithmic scale, or text.
 import { extent, hasWidth, type Interval, padded } from "../stats/sample";
-import { integerTicks, linearTicks, logarithmicTicks, type TickRule, ticksAmong } from "./ticks";
+import { integerTicks, linearTicks, logarithmicTicks, type Tick, type TickRule, ticksAmong } from "./ticks";
 
 export type Coordinate = number | string | null;
 
@@ -30,7 +30,7 @@ export interface DimensionOptions {
   margin?: number | "cells";
 }
 
-const LONGEST_LABEL = 16;
+const [LONGEST_LABEL, LONGEST_VALUE] = [16, 7];
 const byNature = new Intl.Collator("en", { numeric: true }).compare;
 
 export const distinctPlaces = (places: readonly number[]) =>
@@ -54,23 +54,31 @@ function textScale(values: readonly Coordinate[]) {
   };
 }
 
-function numberScale(values: readonly Coordinate[], log: boolean) {
+function numberScale(values: readonly Coordinate[], log: boolean, hasCells: boolean) {
+  function place(value: Coordinate) {
+    const place = typeof value !== "number" ? NaN : log ? Math.log10(value) : value;
+    return Number.isFinite(place) ? place : NaN;
+  }
   const areWhole = values.every((value) => value === null || Number.isInteger(value));
-  const evenTicks: TickRule = (domain, limit) =>
-    (areWhole && domain[1] - domain[0] >= 1 ? integerTicks : linearTicks)(domain, limit);
-  return {
-    place(value: Coordinate) {
-      const place = typeof value !== "number" ? NaN : log ? Math.log10(value) : value;
-      return Number.isFinite(place) ? place : NaN;
-    },
-    ticks: log ? logarithmicTicks : evenTicks,
+  const cells = hasCells ? [...new Set(values)].map((value) => ({ value: place(value), label: String(value) })) : [];
+  const ticks: TickRule = (domain, limit) => {
+    // A few cells are labelled with their own values, if those are short and stand apart.
+    const own = cells.filter(({ value }) => value >= domain[0] && value <= domain[1]).sort((a, b) => a.value - b.value);
+    const fits = (tick: Tick, at: number) =>
+      tick.label.length <= LONGEST_VALUE && !(tick.value - own[at - 1]?.value < (domain[1] - domain[0]) / limit / 2);
+    if (own.length > 0 && own.length <= limit && own.every(fits)) return own;
+    return (log ? logarithmicTicks : areWhole && domain[1] - domain[0] >= 1 ? integerTicks : linearTicks)(
+      domain,
+      limit,
+    );
   };
+  return { place, ticks };
 }
 
 export function dimensionOf({ name, title, values, log, zoom, margin = 0.04 }: DimensionOptions): Dimension {
   const isText = values.some((value) => typeof value === "string");
   const isLog = Boolean(log) && !isText;
-  const { place, ticks } = isText ? textScale(values) : numberScale(values, isLog);
+  const { place, ticks } = isText ? textScale(values) : numberScale(values, isLog, margin === "cells");
   const places = values.map(place).filter(Number.isFinite);
   const whole =
     isText && margin !== 0

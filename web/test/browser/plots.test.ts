@@ -30,7 +30,10 @@ write(
     parameter_definitions: Object.entries(definitions).map(([key, [type, value]]) => ({ key, type, default: value })),
   }),
 );
-write("twice.json", JSON.stringify({ name: "twice", simulator: "sim", command: `echo '{"z": 2}' > _output.json` }));
+write(
+  "twice.json",
+  JSON.stringify({ name: "twice", simulator: "sim", type: "on_run", command: `echo '{"z": 2}' > _output.json` }),
+);
 const server = await workspace.serve();
 workspace.shell(`shoal simulator add sim.json; shoal analyzer add twice.json
   echo v1 > version; shoal sweep sim a=1,2,4,8 b=1,2 --runs 3 || true
@@ -63,7 +66,10 @@ async function open(query: string, place = "simulators/sim") {
 }
 
 async function csv(): Promise<Record<string, string>[]> {
-  const [head, ...rows] = String(await download(() => press("CSV"))).trim().split("\n").map((line) => line.split(","));
+  const [head, ...rows] = String(await download(() => press("CSV")))
+    .trim()
+    .split("\n")
+    .map((line) => line.split(","));
   return rows.map((row) => Object.fromEntries(row.map((cell, column) => [head[column], cell])));
 }
 
@@ -85,10 +91,12 @@ async function drag(from: [number, number], to: [number, number]) {
 const dotsAsRead = (isLog: boolean) =>
   page.locator(".chart .plot > svg").evaluate((svg, isLog) => {
     const reader = (selector: string, attribute: string, offset: number) => {
-      const [[p, u], [q, v]] = [...svg.querySelectorAll(selector)].map((text) => {
-        const value = Number(text.textContent.replaceAll(",", ""));
-        return [Number(text.getAttribute(attribute)) - offset, isLog ? Math.log(value) : value];
-      }).slice(1);
+      const [[p, u], [q, v]] = [...svg.querySelectorAll(selector)]
+        .map((text) => {
+          const value = Number(text.textContent.replaceAll(",", ""));
+          return [Number(text.getAttribute(attribute)) - offset, isLog ? Math.log(value) : value];
+        })
+        .slice(1);
       const place = (pixel: number) => u + ((pixel - p) * (v - u)) / (q - p);
       return (pixel: number) => (isLog ? Math.exp(place(pixel)) : place(pixel));
     };
@@ -131,11 +139,11 @@ describe("the plots", () => {
 
   it("pool a parameter, say so, and warn of mixed versions", async () => {
     await open("value=r.y");
-    await field("mode").selectOption({ label: "all, pooled" });
+    await field("At mode").selectOption({ label: "all, pooled" });
     await see("Pooled over all values of mode");
     await see("Mixed simulator versions: v1 (21), v2 (8).");
     near(Number((await csv())[0]["r.y.mean"]), meanOf(ysAt({ a: 1, b: 1 })));
-    await field("mode").selectOption({ label: "slow" });
+    await field("At mode").selectOption({ label: "slow" });
     await see('At mode = "slow".');
     near(Number((await csv())[0]["r.y.mean"]), meanOf(ysAt({ a: 1, b: 1, mode: "slow" })));
   });
@@ -143,14 +151,17 @@ describe("the plots", () => {
   it("slice through the set whose page they are on, with text as an axis that no spreadsheet runs", async () => {
     await open("value=r.y&x=p.mode&y=none", `sets/${at({ a: 2, mode: "slow" })[0].set_id}`);
     await see("At a = 2, b = 1.");
-    assert.deepEqual((await csv()).map((row) => row["p.mode"]), [`"'${FORMULA}"`, "slow"]);
+    assert.deepEqual(
+      (await csv()).map((row) => row["p.mode"]),
+      [`"'${FORMULA}"`, "slow"],
+    );
   });
 
   it("keep a zoom in their address, and lead to a set by the keyboard", async () => {
     await open("value=r.y");
     await drag([0.3, 0.5], [0.6, 0.5]);
     const zoomed = await dotsAsRead(false);
-    assert.match(page.url(), /zoom=3\.\d+%2C5\.\d+%2Cp\.a/);
+    assert.match(page.url(), /zoom=2\.9\d*%2C5\.2\d*%2Cp\.a/);
     await page.reload();
     await area.waitFor();
     assert.deepEqual(await dotsAsRead(false), zoomed);
@@ -196,7 +207,10 @@ describe("the plots", () => {
     assert.equal((await csv()).length, 12);
     await drag([0.17, 0.7], [0.17, 0.3]);
     await see("The zoomed axes keep 3 of 12 sets.");
-    assert.deepEqual((await csv()).map((row) => row["p.a"]), ["4", "4", "4"]);
+    assert.deepEqual(
+      (await csv()).map((row) => row["p.a"]),
+      ["4", "4", "4"],
+    );
   });
 
   it("save figures as one SVG file that needs nothing else", async () => {

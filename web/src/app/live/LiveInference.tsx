@@ -10,7 +10,7 @@ import type { InferenceView } from "./data";
 import { HistoryPlot } from "./HistoryPlot";
 
 function Convergence({ view: { tests, draws_per_chain, thinning, parameters_omitted } }: { view: InferenceView }) {
-  const [, ess, rHat] = tests.at(-1) ?? [];
+  const [testedAt, ess, rHat] = tests.at(-1) ?? [];
   const shared = { along: "Draws per chain", xs: tests.map(([draws]) => draws), colour: seriesColour(0) };
   return (
     <Section title="Convergence" lead="Until both pass their dotted line, do not rely on the estimates below.">
@@ -39,6 +39,7 @@ function Convergence({ view: { tests, draws_per_chain, thinning, parameters_omit
       )}
       <p class="caption">
         These are the sampler's own tests, of all draws and parameters.
+        {testedAt !== undefined && ` The last was at ${counted(testedAt, "draw")}.`}
         {thinning > 1 && ` The plots and figures below use one draw in ${formatCount(thinning)}.`}
         {parameters_omitted > 0 &&
           ` They leave out the last ${counted(parameters_omitted, "parameter")}, which the report will have.`}

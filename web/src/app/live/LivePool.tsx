@@ -89,7 +89,12 @@ function ServerTable({ pools }: { pools: readonly PoolStatus[] }) {
 }
 
 function Recent({ view, lanes, period }: { view: PoolView; lanes: readonly Lane[]; period: Interval }) {
-  const zoom = useState<Interval>();
+  const [chosen, choose] = useState<Interval>();
+  // With the whole period on view, it follows the pool again.
+  const zoom = [
+    chosen,
+    (next: Interval) => choose(next[0] <= period[0] && next[1] >= period[1] ? undefined : next),
+  ] as const;
   const wording = {
     description: "Each server's latest requests over time",
     lane: "Server",

@@ -75,7 +75,7 @@ function Held({ choices, parameter: { name, key, values } }: { choices: Choices;
   }
   return (
     <Select
-      label={key}
+      label={`At ${key}`}
       value={isPooled(choices, name) ? ALL : (fixed ?? equation(name, centre))}
       options={[[ALL, "all, pooled"], ...offered]}
       onChange={hold}

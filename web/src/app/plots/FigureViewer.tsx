@@ -16,12 +16,13 @@ import { groupNotes } from "./notes";
 
 const [SMALLEST, LARGEST, GAP] = [64, 280, 4];
 
-/** The room that the closest two neighbours along one side have. */
-function roomAlong(positions: readonly number[], length: number): number {
+function closestGap(positions: readonly number[]): number {
   const sorted = distinctPlaces(positions);
-  const [closest] = extent(sorted.slice(1).map((position, previous) => position - sorted[previous]));
-  return clamp(Math.min(closest, length), SMALLEST, LARGEST) - GAP;
+  return extent(sorted.slice(1).map((position, previous) => position - sorted[previous]))[0];
 }
+
+const roomAlong = (positions: readonly number[], length: number) =>
+  clamp(Math.min(closestGap(positions), length), SMALLEST, LARGEST) - GAP;
 
 /** As many thumbnails as do not overlap. That also bounds the number of files to fetch. */
 function layOut(area: Area, spots: readonly GroupSpot[]) {
@@ -66,7 +67,11 @@ export function FigureViewer({ file, ...props }: GroupsProps & { file: string })
         y: hasRows ? pixels(area.y(y.place(coordinate(group, 1)))) : area.height / 2,
       }))
       .filter((spot) => isWithin(area, spot));
-  const [columns, rows] = [0, 1].map((side) => new Set(data.groups.map((group) => coordinate(group, side))).size);
+  // How many thumbnails long each side is, if its closest two are to touch.
+  const [columns, rows] = [x, y].map(({ place, domain: [low, high] }, side) => {
+    const shares = placed.map((group) => (place(coordinate(group, side)) - low) / (high - low));
+    return 1 / Math.min(closestGap(shares), 1);
+  });
 
   function describe({ group }: GroupSpot) {
     const { href, tip } = describeGroup(props, group, []);

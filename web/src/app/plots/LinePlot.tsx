@@ -80,7 +80,7 @@ export function LinePlot({ value, ...props }: GroupsProps & { value: string }) {
     const colourKey = ({ group }: GroupSpot) => series.keyOf(series.rankOf(group));
     const layers = [
       [
-        "thread",
+        cap > 0 ? "whisker" : "thread",
         joinedPaths(
           lines,
           ([rank]) => series.keyOf(rank),
@@ -99,6 +99,9 @@ export function LinePlot({ value, ...props }: GroupsProps & { value: string }) {
     { text: "Mean ± standard error." },
     ...(series.legend.length > 0 && series.legend.length < series.count
       ? [{ text: `The legend names ${series.legend.length} of ${series.count} series.` }]
+      : []),
+    ...(data.groups.length === 1 && choices.others.length > 0
+      ? [{ text: "Pool a parameter to see more than one point." }]
       : []),
     ...groupNotes(data, valued.length, placed.length),
   ];

@@ -3,6 +3,7 @@ import { counted, formatCount, formatSignificant, formatToError } from "../../pl
 import { Legend } from "../../plot/Legend";
 import { type Area, Clipped, pixels, Plot } from "../../plot/Plot";
 import { Pointing } from "../../plot/Pointing";
+import { integerTicks } from "../../plot/ticks";
 import { hasWidth } from "../../stats/sample";
 import { useQuery } from "../api";
 import { Loaded } from "../controls/layout";
@@ -17,14 +18,14 @@ function Bars({ choices, data }: { choices: Choices; data: Bins }) {
   const { edges, heights, outside } = data;
   const x = axisOf(choices, value, edges, { margin: 0.02 });
   const floor = choices.query.getAll("log").includes("count") ? 0.5 : 0;
-  const y = axisOf(choices, "count", [floor, 1, ...heights], {
+  const y = axisOf(choices, "count", [floor, 1.05 * Math.max(1, ...heights)], {
     title: choices.analyzer ? "analyses" : "runs",
     margin: 0,
   });
   const barsIn = (area: Area) =>
     heights.flatMap((height, bin) => {
       const [left, right] = [bin, bin + 1].map((edge) => pixels(area.x(x.place(edges[edge]))));
-      const top = Math.max(pixels(area.y(y.place(height))), y.isZoomed ? -2 : 1);
+      const top = pixels(area.y(y.place(height)));
       if (height === 0 || Number.isNaN(left + right)) return [];
       return {
         bin,
@@ -67,7 +68,8 @@ function Bars({ choices, data }: { choices: Choices; data: Bins }) {
     <Chart {...{ choices, notes, table }} jobs={data} values={[value]} axes={[x, y]} zoomable={[x]}>
       <Plot
         description={`Histogram of ${x.title}`}
-        {...{ x, y }}
+        x={x}
+        y={y.isLog ? y : { ...y, ticks: integerTicks }}
         height={plotHeight}
         overlay={(area) => (
           <Pointing

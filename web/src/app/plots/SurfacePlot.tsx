@@ -56,14 +56,16 @@ function scatteredTiles(area: Area, all: readonly GroupSpot[]): Tile[] {
     all.filter((spot) => isWithin(area, spot)).map((spot) => [Math.round(spot.x) * 1e4 + Math.round(spot.y), spot]),
   );
   const spots = [...byPixel.values()];
-  const reach = Math.min(2 * Math.sqrt((area.width * area.height) / spots.length), 90);
+  const reach = Math.min(2 * Math.sqrt((area.width * area.height) / spots.length), 160);
+  // Whole numbers are much quicker to print.
+  const round = spots.length > MOST_DOTTED ? Math.round : pixels;
   return voronoiCells(
     spots.map(({ x, y }) => [x, y]),
     reach,
   ).map((cell, at) => ({
     ...spots[at],
     covers: ([x, y]) => Math.hypot(x - spots[at].x, y - spots[at].y) <= reach,
-    outline: `M${cell.map(([x, y]) => `${pixels(x)} ${pixels(y)}`).join(" ")}Z`,
+    outline: `M${cell.map(([x, y]) => `${round(x)} ${round(y)}`).join(" ")}Z`,
   }));
 }
 
@@ -92,7 +94,9 @@ export function SurfacePlot(props: GroupsProps) {
   const combinations = new Set(coordinates[0]).size * new Set(coordinates[1]).size;
   const isGrid = data.groups.length >= LEAST_FILLED * combinations;
   const [x, y] = [0, 1].map((side): Dimension =>
-    axisOf(choices, data.by[side], coordinates[side], { margin: isGrid ? "cells" : 0.02 }),
+    axisOf(choices, data.by[side], coordinates[side], {
+      margin: isGrid ? "cells" : 0.2 / Math.sqrt(data.groups.length),
+    }),
   );
   const means = data.groups.map(({ values }) => values[value].mean);
   const colour = axisOf(choices, value, means, { margin: 0 });

@@ -1,6 +1,6 @@
 // What to plot: the query of the page's address, with sensible choices where it says nothing.
 import { type Coordinate, type Dimension, dimensionOf, type DimensionOptions } from "../../plot/dimension";
-import type { Interval } from "../../stats/sample";
+import { type Interval, sum } from "../../stats/sample";
 import type { Query } from "../router";
 import type { Columns, ParameterSet } from "../types";
 import { labelOf } from "./data";
@@ -52,17 +52,22 @@ export interface Choices extends Offer {
   query: URLSearchParams;
 }
 
-/** In a random or space-filling design nearly every set has values of its own, so a slice would hold one point. */
+/**
+ * In a random or space-filling design a slice would hold one point. Such parameters have far more values than two sides
+ * of a grid could. So have those that are varied one at a time, but each of their sets brings only one new value.
+ */
 function scatteredAmong(varied: readonly Parameter[], sets: number): Parameter[] {
-  const scattered = varied.filter(({ distinct }) => distinct > Math.max(sets / 2, 4));
-  return scattered.length >= 2 ? scattered : [];
+  const scattered = varied.filter(({ distinct }) => distinct > 2 * Math.sqrt(sets));
+  const isOneAtATime = sum(varied.map(({ distinct }) => distinct - 1)) + 1 === sets;
+  return scattered.length >= 2 && !isOneAtATime ? scattered : [];
 }
 
 export function choose(offer: Offer, query: URLSearchParams): Choices {
   const { parameters } = offer.columns;
   const varied = parameters.filter(({ distinct }) => distinct > 1);
-  const ranked = [...varied].sort((a, b) => Number(b.numeric) - Number(a.numeric) || b.distinct - a.distinct);
   const scattered = scatteredAmong(varied, offer.sets);
+  const variety = (parameter: Parameter) => (scattered.includes(parameter) ? offer.sets : parameter.distinct);
+  const ranked = [...varied].sort((a, b) => Number(b.numeric) - Number(a.numeric) || variety(b) - variety(a));
   const usualKind = scattered.length > 0 ? "surface" : varied.length > 0 ? "line" : "histogram";
   const kind = Object.keys(KINDS).includes(query.get("plot") ?? "") ? (query.get("plot") as Kind) : usualKind;
 

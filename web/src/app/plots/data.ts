@@ -1,7 +1,7 @@
 // The replies that plots are drawn from; docs/api.md describes them.
 import type { Cell } from "../../plot/csv";
 import type { Coordinate } from "../../plot/dimension";
-import { formatPair, formatSignificant, formatToError } from "../../plot/format";
+import { formatPair, formatToError, MISSING } from "../../plot/format";
 import { textOf, type Value } from "../json";
 import { type Counts, pendingIn, type Values } from "../types";
 
@@ -46,7 +46,7 @@ export interface Bins extends Provenance {
 }
 
 export const labelOf = (name: string) =>
-  ({ real_time: "real time (s)", cpu_time: "CPU time (s)" })[name] ?? name.replace(/^[pr]\./, "");
+  name === "real_time" ? "real time (s)" : name === "cpu_time" ? "CPU time (s)" : name.replace(/^[pr]\./, "");
 
 export const coordinateOf = (value: Value): Coordinate =>
   typeof value === "number" || typeof value === "bigint" ? Number(value) : textOf(value);
@@ -60,7 +60,7 @@ export function shortText(value: Value | undefined): string {
 }
 
 export function meanText({ mean, se }: Moments): string {
-  if (!se) return formatSignificant(mean, 6);
+  if (!se) return mean === null ? MISSING : String(Number(mean.toPrecision(6)));
   const rounded = (value: number | null) => formatToError(value, se / 10, Math.max(Math.abs(mean ?? 0), se));
   return formatPair(rounded(mean), "±", rounded(se));
 }

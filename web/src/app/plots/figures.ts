@@ -11,6 +11,8 @@ export interface FigureFile {
 }
 
 const IMAGE = /\.(png|jpe?g|gif|bmp|svg|webp)$/i;
+/** A run's folder holds its analyses, each under its id, and an analysis has a copy of its input. */
+const FOREIGN = /^([0-9a-f]{24}|_input)\//;
 const MOST_FILES = 200;
 
 export const jobsOf = (analyzer?: string) => (analyzer ? "analyses" : "runs");
@@ -24,7 +26,9 @@ async function imagesOf(simulator: string, analyzer?: string): Promise<FigureFil
       return job ? (await get<List<JobFile>>(apiPath(jobsOf(analyzer), job.id, "files"))).items : [];
     }),
   );
-  const files = new Set(lists.flat().flatMap(({ path, directory }) => (!directory && IMAGE.test(path) ? path : [])));
+  const files = new Set(
+    lists.flat().flatMap(({ path, directory }) => (!directory && IMAGE.test(path) && !FOREIGN.test(path) ? path : [])),
+  );
   return [...files].slice(0, MOST_FILES).map((file) => ({ analyzer, file }));
 }
 
