@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(shoal VERSION 0.2.0 LANGUAGES C CXX)
+project(shoal VERSION 0.3.0 LANGUAGES C CXX)
 
 option(SHOAL_TESTS "Configure the tests and benchmarks" ON)
 option(SHOAL_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
@@ -30,7 +30,8 @@ pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 # Otherwise Eigen cuts its sums to suit this CPU's caches, and a study could not be replayed on another.
 # The linker keeps one copy of that code, so every folder that uses Eigen needs this.
 find_package(Eigen3 REQUIRED NO_MODULE)
-target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_NO_CPUID)
+# For the same reason it gets a namespace apart from the Eigen of a program that links the library.
+target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_NO_CPUID Eigen=shoal_eigen)
 
 include(cmake/folders.cmake)
 include(cmake/embed.cmake)
@@ -52,6 +53,7 @@ add_subdirectory(src/jobs)
 add_subdirectory(src/pool)
 add_subdirectory(src/campaign)
 
+add_subdirectory(src/library)
 add_subdirectory(web)
 add_subdirectory(src/study)
 add_subdirectory(src/scripting)
@@ -63,4 +65,5 @@ if(SHOAL_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  add_subdirectory(examples/cpp EXCLUDE_FROM_ALL)
 endif()

@@ -17,10 +17,12 @@ target_link_libraries(shoal PRIVATE
 
 file(GLOB examples CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/examples/*/*.toml ${PROJECT_SOURCE_DIR}/examples/*/*.csv ${PROJECT_SOURCE_DIR}/examples/*/*.nc
+  ${PROJECT_SOURCE_DIR}/examples/*/*pp ${PROJECT_SOURCE_DIR}/examples/*/CMakeLists.txt
   ${PROJECT_SOURCE_DIR}/examples/*/*.md ${PROJECT_SOURCE_DIR}/examples/*/*.py ${PROJECT_SOURCE_DIR}/examples/*/*.json)
 shoal_embed(shoal examples ${PROJECT_SOURCE_DIR}/examples ${examples})
 
 file(CREATE_LINK shoal ${PROJECT_BINARY_DIR}/load-balancer SYMBOLIC)
 
+add_dependencies(shoal shoal_library) # So that all that is installed has been built.
 install(TARGETS shoal)
 install(FILES ${PROJECT_BINARY_DIR}/load-balancer TYPE BIN)

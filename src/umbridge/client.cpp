@@ -34,6 +34,10 @@ Sizes Client::output_sizes(const std::string& model, const Json& config) {
   return decode_sizes(Call::output_sizes, call(Call::output_sizes, encode_question(model, config)));
 }
 
+std::vector<Operation> Client::operations(const std::string& model) {
+  return decode_operations(call(Call::model_info, Json(Json::Object{{"name", model}}).dump()));
+}
+
 Result Client::run(const Request& request) {
   return decode_result(request.operation, call(call_for(request.operation), encode_request(request)));
 }

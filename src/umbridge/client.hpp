@@ -18,6 +18,7 @@ class Client {
   /// Throws InputError if the model or its config is refused, and Error if no server answers.
   Sizes input_sizes(const std::string& model, const Json& config);
   Sizes output_sizes(const std::string& model, const Json& config);
+  std::vector<Operation> operations(const std::string& model);
   Result run(const Request& request);
   /// Evaluates requests that differ only in their inputs, in batches if the server takes them. It hands over
   /// the results in order, a group at a time as they come. Throws Error if no UM-Bridge server answers at the

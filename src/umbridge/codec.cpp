@@ -78,6 +78,21 @@ Result failure(ModelError error) {
   return error;
 }
 
+/// Reads the reply to a question about a model.
+template <class Read>
+auto decode_answer(Call call, const http::Response& response, Read read) {
+  if (response.status != 200 || is_protocol_error(response)) {
+    const ModelError error = error_in(response);
+    if (error.type == worker_lost) throw Error("{}", error.message);
+    throw InputError("{}", error.message);
+  }
+  try {
+    return read(Json::parse(response.body));
+  } catch (const InputError& error) {
+    throw Error("the server's reply to {} makes no sense: {}", path_of(call), error.what());
+  }
+}
+
 }  // namespace
 
 Vector vector_from(const Json& value) {
@@ -122,20 +137,23 @@ Result decode_result(Operation operation, const http::Response& response) try {
 }
 
 Sizes decode_sizes(Call call, const http::Response& response) {
-  if (response.status != 200 || is_protocol_error(response)) {
-    const ModelError error = error_in(response);
-    if (error.type == worker_lost) throw Error("{}", error.message);
-    throw InputError("{}", error.message);
-  }
-  try {
-    const Json body = Json::parse(response.body);
+  return decode_answer(call, response, [&](const Json& body) {
     const Json::Array& listed = body.at(call == Call::input_sizes ? "inputSizes" : "outputSizes").array();
     Sizes sizes(listed.size());
     std::ranges::transform(listed, sizes.begin(), count_from);
     return sizes;
-  } catch (const InputError& error) {
-    throw Error("the server's reply to {} makes no sense: {}", path_of(call), error.what());
-  }
+  });
+}
+
+std::vector<Operation> decode_operations(const http::Response& response) {
+  return decode_answer(Call::model_info, response, [](const Json& body) {
+    std::vector<Operation> operations;
+    for (const Call call : {Call::evaluate, Call::gradient, Call::apply_jacobian, Call::apply_hessian}) {
+      const Json* supported = body.at("support").find(path_of(call).substr(1));
+      if (supported && *supported == true) operations.push_back(*operation_of(call));
+    }
+    return operations;
+  });
 }
 
 std::optional<std::string> fault_in_info(const http::Response& response) try {

@@ -23,6 +23,8 @@ Result decode_result(Operation operation, const http::Response& response);
 bool is_callers_fault(const ModelError& error);
 /// Throws InputError if the model or its config was refused, and Error for any other failure.
 Sizes decode_sizes(Call call, const http::Response& response);
+/// The same for what a model supports.
+std::vector<Operation> decode_operations(const http::Response& response);
 /// Why this reply to /Info is not that of a UM-Bridge 1.0 server; nothing if it is.
 std::optional<std::string> fault_in_info(const http::Response& response);
 
