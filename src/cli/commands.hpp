@@ -21,7 +21,9 @@ void add_job_records(Command program);  ///< run and analysis.
 void add_logs(Command program);
 void add_pipe(Command program);
 void add_pool(Command program);
+void add_propagate(Command program);
 void add_results(Command program);
+void add_sensitivity(Command program);
 void add_serve(Command program);  ///< Also stop.
 void add_set(Command program);
 void add_status(Command program);

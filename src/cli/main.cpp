@@ -31,8 +31,10 @@ int main(int argc, char** argv) {
     add_backup(workspace);
     add_pipe(program.hidden());
 
-    const Command inference = program.under("Infer parameters from data");
+    const Command inference = program.under("Study a model");
     add_infer(inference);
+    add_sensitivity(inference);
+    add_propagate(inference);
     add_check(inference);
     add_surrogate(inference);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
-#include <boost/math/special_functions/beta.hpp>
 #include <cmath>
 
 namespace shoal::explore {
@@ -53,14 +52,6 @@ double jackknife_error(std::span<const double> without_each) {
   const Moments moments(without_each);
   if (moments.count < static_cast<double>(without_each.size())) return not_a_number;
   return (moments.count - 1) * std::sqrt(moments.variance / moments.count);
-}
-
-Estimate proportion(double hits, double trials) {
-  if (!(trials > 0)) return {};
-  const double share = hits / trials;
-  return {share, std::sqrt(share * (1 - share) / trials),
-          hits > 0 ? boost::math::ibeta_inv(hits, trials - hits + 1, 0.025) : 0,
-          hits < trials ? boost::math::ibeta_inv(hits + 1, trials - hits, 0.975) : 1};
 }
 
 }  // namespace shoal::explore

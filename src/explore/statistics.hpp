@@ -43,7 +43,5 @@ struct Moments {
 Estimate mean_of(std::span<const double> values);
 /// The jackknife's standard error, from the estimates that each leave out one independent group.
 double jackknife_error(std::span<const double> without_each);
-/// Clopper and Pearson's interval for a probability, which never covers too seldom.
-Estimate proportion(double hits, double trials);
 
 }  // namespace shoal::explore

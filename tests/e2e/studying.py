@@ -1,5 +1,6 @@
 """A study of ridge_server.py, for the tests of inference."""
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -49,6 +50,16 @@ class Study:
 
     def summary(self, out="out"):
         return json.loads((self.root / out / "summary.json").read_text())
+
+    def page(self):
+        """The report, as Chromium has drawn it."""
+        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+                 "--disable-background-networking", "--disable-component-update",
+                 f"--user-data-dir={self.root / 'browser'}"]
+        if os.geteuid() == 0:
+            flags.append("--no-sandbox")
+        return subprocess.run(["chromium", *flags, "--dump-dom", (self.root / "out/report.html").as_uri()],
+                              capture_output=True, text=True, check=True, timeout=120).stdout
 
     def draws(self, out="out"):
         return (self.root / out / "draws.csv").read_text()

@@ -112,15 +112,9 @@ def test_check_solves_each_level_once(study, shoal):
 
 
 @pytest.mark.system
-def test_the_report_draws_in_chromium_and_keeps_text_as_text(study, tmp_path):
+def test_the_report_draws_in_chromium_and_keeps_text_as_text(study):
     study.infer(RIDGE + 'config = { fails_above = 120 }\noutputs = ["<i>a", "b", "c", "d"]\n'
                 '[sampler]\non_failure = "reject"')
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-             "--disable-background-networking", "--disable-component-update",
-             f"--user-data-dir={tmp_path / 'browser'}"]
-    if os.geteuid() == 0:
-        flags.append("--no-sandbox")
-    page = subprocess.run(["chromium", *flags, "--dump-dom", (tmp_path / "out/report.html").as_uri()],
-                          capture_output=True, text=True, check=True, timeout=120).stdout
+    page = study.page()
     assert 'id="posterior"' in page
     assert "&lt;i&gt;a" in page and "&lt;/script&gt;&lt;b&gt;the mesh is tangled" in page

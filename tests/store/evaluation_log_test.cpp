@@ -34,6 +34,15 @@ TEST(EvaluationLog, KeepsEveryBitOfItsSolvesWhenReopened) {
   EXPECT_EQ(solves[7].seconds, 2.5);
 }
 
+TEST(EvaluationLog, BelongsToTheMethodThatFirstSolvedSomething) {
+  const testing::TemporaryFolder folder;
+  EvaluationLog log(folder.path() / "log");
+  EXPECT_EQ(log.claim("infer"), "infer");
+  EXPECT_EQ(log.claim("propagate"), "propagate");
+  log.append(log.add_model("{}"), {});
+  EXPECT_EQ(log.claim("infer"), "propagate");
+}
+
 TEST(EvaluationLog, ARelabelledModelAloneHasItsIdentity) {
   const testing::TemporaryFolder folder;
   EvaluationLog log(folder.path() / "log");
@@ -89,6 +98,7 @@ TEST(EvaluationLog, OpensFormatOne) {
   EXPECT_EQ(log.models().at(0).solves, 1);
   EXPECT_EQ(log.solves(1).at(0).outputs, (Vectors{{3}, {4}}));
   EXPECT_EQ(log.solves(1).size(), 2);
+  EXPECT_EQ(log.claim("propagate"), "infer");
 }
 
 TEST(EvaluationLog, HasOneOwnerAtATime) {

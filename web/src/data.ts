@@ -45,12 +45,29 @@ export interface LevelSummary {
   sd: Statistic[];
 }
 
-/** The same object as summary.json. */
-export interface Summary {
+/** What summary.json holds for every method. */
+export interface StudySummary {
+  /** The command. Without it, the study is one of inference. */
+  method?: string;
   converged: boolean;
   /** Sentences for the user: a skipped level, why the run stopped, what to try. */
   notes: string[];
   seed: number;
+  wall_seconds: number;
+  /** Solves that were taken from the log of an earlier run; they are not on the timeline. */
+  reused_solves: number;
+  levels: { description: string; surrogate?: boolean }[];
+}
+
+export interface StudyData {
+  title: string;
+  version: string;
+  summary: StudySummary;
+  timeline: Timeline;
+}
+
+/** The same object as the summary.json of inference. */
+export interface Summary extends StudySummary {
   chains: number;
   /** Per chain, after warm-up. */
   draws: number;
@@ -58,9 +75,6 @@ export interface Summary {
   correction: "learned" | "adaptive" | "none";
   /** The share of simulated data that fit their draw worse than the observed; null without data. */
   predictive_p_value: Statistic;
-  wall_seconds: number;
-  /** Solves that were taken from the log of an earlier run; they are not on the timeline. */
-  reused_solves: number;
   parameters: Record<string, ParameterSummary>;
   outputs: (Estimate & { name: string; multilevel: Estimate })[];
   /** Coarsest first. Only the last one defines the posterior. */
@@ -114,9 +128,7 @@ export interface Timeline {
   omitted: number;
 }
 
-export interface ReportData {
-  title: string;
-  version: string;
+export interface ReportData extends StudyData {
   summary: Summary;
   parameter_names: string[];
   /** The posterior as [parameter][chain][draw]: every `thinning`-th draw, at most 5,000 a chain. */
@@ -130,7 +142,6 @@ export interface ReportData {
   least_chi_square: Statistic;
   predictive: PredictiveCheck | null;
   series: Series[];
-  timeline: Timeline;
 }
 
 /** A request's `level` is its index in `kinds`. Times are seconds since the balancer began. */

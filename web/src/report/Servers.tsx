@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 
-import type { Summary, Timeline } from "../data";
+import type { StudySummary, Timeline } from "../data";
 import { levelColour } from "../plot/colours";
 import { counted, formatCount, formatDuration, formatPercent } from "../plot/format";
 import { Legend, type LegendEntry } from "../plot/Legend";
@@ -18,7 +18,7 @@ const WORDING: TimelineWording = {
   barName: ({ level }) => `a level ${level} solve of`,
 };
 
-export function Servers({ timeline, summary }: { timeline: Timeline; summary: Summary }) {
+export function Servers({ timeline, summary }: { timeline: Timeline; summary: StudySummary }) {
   const lanes = useMemo(() => lanesOf(timeline), [timeline]);
   const zoom = useState<Interval>();
   const { levels, reused_solves } = summary;
@@ -62,7 +62,7 @@ export function Servers({ timeline, summary }: { timeline: Timeline; summary: Su
           {reused}
         </p>
       </Section>
-      <IdleGaps lanes={lanes} asker="the sampler" />
+      <IdleGaps lanes={lanes} asker="the study" />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { Summary } from "../data";
 import { counted } from "../plot/format";
 import { extent } from "../stats/sample";
+import { Outcome } from "./frame";
 import {
   essFails,
   formatEss,
@@ -27,27 +28,14 @@ function evidence(parameters: readonly Parameter[]): string {
 export function Verdict({ summary, parameters }: { summary: Summary; parameters: readonly Parameter[] }) {
   const failing = parameters.filter((parameter) => rHatFails(parameter) || essFails(parameter)).length;
   return (
-    <section id="verdict" class={summary.converged ? "good" : "bad"}>
-      <svg viewBox="0 0 24 24" aria-hidden="true">
-        <circle cx={12} cy={12} r={12} />
-        <path d={summary.converged ? "M7 12.5l3.5 3.5 6.5-7.5" : "M12 6.5v6.5M12 17.5v0"} />
-      </svg>
-      <div>
-        <h2>{summary.converged ? "Converged" : "Not converged: do not rely on these estimates"}</h2>
-        <p>
-          {evidence(parameters)}
-          {failing > 0 &&
-            parameters.length > 2 &&
-            ` The criteria fail for ${failing} of ${counted(parameters.length, "parameter")}.`}
-        </p>
-        {summary.notes.length > 0 && (
-          <ul>
-            {summary.notes.map((note, index) => (
-              <li key={index}>{note}</li>
-            ))}
-          </ul>
-        )}
-      </div>
-    </section>
+    <Outcome
+      summary={summary}
+      title={summary.converged ? "Converged" : "Not converged: do not rely on these estimates"}
+    >
+      {evidence(parameters)}
+      {failing > 0 &&
+        parameters.length > 2 &&
+        ` The criteria fail for ${failing} of ${counted(parameters.length, "parameter")}.`}
+    </Outcome>
   );
 }

@@ -2,14 +2,14 @@ import "../theme";
 
 import { render } from "preact";
 
-import type { ReportData, TraceData } from "../data";
+import type { TraceData } from "../data";
 import { TracePage } from "../trace/TracePage";
 import type { TsunamiData } from "../tsunami/data";
 import { TsunamiPage } from "../tsunami/TsunamiPage";
-import { Report } from "./Report";
+import { type AnyReport, Report } from "./Report";
 
 const data = JSON.parse(document.getElementById("report-data")?.textContent ?? "") as
-  ReportData | TraceData | TsunamiData;
+  AnyReport | TraceData | TsunamiData;
 document.title = `${data.title} · shoal`;
 const page =
   "trace" in data ? (

@@ -1,0 +1,128 @@
+import { seriesColour } from "../plot/colours";
+import { formatSignificant } from "../plot/format";
+import { HistogramPlot } from "../plot/HistogramPlot";
+import { Legend } from "../plot/Legend";
+import { type Area, Clipped, linePath, Plot } from "../plot/Plot";
+import { integerTicks } from "../plot/ticks";
+import type { Point } from "../stats/contour";
+import { bulkRange, extent, padded } from "../stats/sample";
+import type { Distribution, PropagatedOutput, Quantile } from "./exploration";
+import { Panel, Section } from "./layout";
+
+const COLOUR = seriesColour(0);
+
+const bandPath = (area: Area, one: readonly Point[], other: readonly Point[]) =>
+  `${linePath(area, [...one, ...[...other].reverse()])}Z`;
+
+function ExceedancePlot({ output, quantiles }: { output: PropagatedOutput; quantiles: readonly Quantile[] }) {
+  const domain = padded(extent(quantiles.flatMap(({ value }) => value ?? [])), 0.1);
+  const curve = (place: (quantile: Quantile) => number) =>
+    quantiles.map((quantile): Point => [place(quantile), 1 - quantile.probability]);
+  return (
+    <Plot
+      description={`The probability that ${output.name} exceeds each value`}
+      x={{ domain }}
+      y={{ domain: [0, 1], title: "P(above)" }}
+      height={150}
+    >
+      {(area) => (
+        <Clipped area={area}>
+          <g style={{ color: COLOUR }}>
+            <path
+              class="band"
+              d={bandPath(
+                area,
+                curve(({ interval }) => interval[0] ?? domain[0]),
+                curve(({ interval }) => interval[1] ?? domain[1]),
+              )}
+            />
+            <path
+              class="steady"
+              d={linePath(
+                area,
+                curve(({ value }) => value ?? 0),
+              )}
+            />
+          </g>
+          {output.exceedances.map(({ threshold }, index) => (
+            <path key={index} class="mean" d={`M${area.x(threshold)} 0V${area.height}`} />
+          ))}
+        </Clipped>
+      )}
+    </Plot>
+  );
+}
+
+/** For a long output, such as a series: the mean, between the lowest and the highest quantile asked for. */
+function Envelope({ outputs }: { outputs: readonly PropagatedOutput[] }) {
+  const known = outputs.flatMap(({ mean, quantiles }, index) =>
+    mean === null ? [] : [{ index, mean, range: extent([mean, ...quantiles.flatMap(({ value }) => value ?? [])]) }],
+  );
+  const edge = (end: number) => known.map(({ index, range }): Point => [index, range[end]]);
+  return (
+    <Panel title="All outputs" detail="the mean, and the span of the quantiles">
+      <Plot
+        description="The mean and the quantiles of each output"
+        x={{ domain: [0, outputs.length - 1], title: "Output", ticks: integerTicks }}
+        y={{ domain: padded(extent(known.flatMap(({ range }) => range)), 0.05) }}
+        height={220}
+      >
+        {(area) =>
+          known.length > 0 && (
+            <g style={{ color: COLOUR }}>
+              <path class="band" d={bandPath(area, edge(0), edge(1))} />
+              <path
+                class="steady"
+                d={linePath(
+                  area,
+                  known.map(({ index, mean }) => [index, mean]),
+                )}
+              />
+            </g>
+          )
+        }
+      </Plot>
+    </Panel>
+  );
+}
+
+export function Distributions(props: { outputs: readonly PropagatedOutput[]; distributions: readonly Distribution[] }) {
+  const { outputs, distributions } = props;
+  const isLong = outputs.length > distributions.length;
+  return (
+    <Section title="Distributions">
+      {isLong && <Envelope outputs={outputs} />}
+      {isLong && <h3>The first {distributions.length} outputs</h3>}
+      <div class="panels levels estimates">
+        {distributions.map(({ values, quantiles }, index) => {
+          const output = outputs[index];
+          return (
+            <Panel key={index} title={output.name} detail={`sd ${formatSignificant(output.sd, 3)}`}>
+              {output.mean === null ? (
+                <p class="placeholder">No solve gave a finite value.</p>
+              ) : (
+                <ExceedancePlot output={output} quantiles={quantiles} />
+              )}
+              {values.length > 0 && (
+                <HistogramPlot
+                  name={output.name}
+                  values={values}
+                  domain={padded(bulkRange(values), 0.05)}
+                  colour={COLOUR}
+                  height={80}
+                />
+              )}
+            </Panel>
+          );
+        })}
+      </div>
+      <Legend
+        entries={[
+          { label: "The probability of a larger value", mark: "steady", shape: "line", colour: COLOUR },
+          { label: "Its 95% interval", mark: "band", shape: "box", colour: COLOUR },
+          { label: "A threshold, or a histogram's mean", mark: "mean", shape: "line" },
+        ]}
+      />
+    </Section>
+  );
+}
