@@ -187,8 +187,10 @@ std::vector<Estimate> OutputSample::quantiles(const Vector& probabilities) const
 }
 
 bool OutputSample::rests_on_few() const {
-  // As skewed as a count of eight rare events.
-  return std::abs(OutputSample(terms_, 0, false).expectation(std::identity{}).skewness) > 0.35;
+  // An estimate with skewness s is like a count of 1 / s^2 rare events. Cochran's rule asks for 25 of them.
+  const double skewness = OutputSample(terms_, 0, false).expectation(std::identity{}).skewness;
+  const double events = std::clamp(static_cast<double>(terms_.back().fine.size()) / 32, 8.0, 25.0);
+  return events * skewness * skewness > 1;
 }
 
 }  // namespace shoal::explore

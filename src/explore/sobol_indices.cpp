@@ -121,8 +121,9 @@ SobolIndices estimate(const Vector& values, const Vector& repeats, std::size_t d
 }  // namespace
 
 bool variance_rests_on_few(const Moments& moments) {
-  // The count over the kurtosis is the number of equal terms that would make up the sum of squares.
-  return moments.count < 8 * moments.kurtosis;
+  // The count over the kurtosis is the number of equal terms that would make up the sum of squares. It grows
+  // with the sample unless the tails are too heavy.
+  return moments.count < std::clamp(moments.count / 64, 8.0, 32.0) * moments.kurtosis;
 }
 
 std::vector<SobolIndices> sobol_indices(Solver& solver, const SensitivityPlan& plan) {

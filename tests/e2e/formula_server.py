@@ -23,8 +23,9 @@ class Handler(ridge_server.Handler):
         with open("solves.log", "a") as log:
             log.write(f"{os.getpid()} {config.get('level')} {a!r} {b!r} {c!r}\n")
         if a > config.get("fails_above", math.inf):
-            return self.reply(500, {"error": {"type": "InvalidEvaluation", "message": "=the mesh, </script>"}})
-        ishigami = math.sin(a) * (1 + 0.1 * c**4) + 7 * math.sin(b)**2 + random.gauss(0, config.get("noise", 0))
+            return self.reply(500, {"error": {"type": "Fault", "message": "=the mesh, </script>"}})
+        ishigami = math.sin(a) * (1 + 0.1 * c**4) + 7 * math.sin(b)**2
+        ishigami += random.gauss(0, config.get("noise", 0))
         total = math.nan if b > config.get("nan_above", math.inf) else a + b + c
         self.reply(200, {"output": [[ishigami, total * (1 - 0.5**config.get("level", math.inf))]]})
 

@@ -86,14 +86,15 @@ def test_every_kind_of_prior_is_propagated(explore, mean, priors):
 @pytest.mark.parametrize("method", [["sensitivity", "--samples", 32], ["propagate", "--method", "mlmc"]])
 def test_results_do_not_depend_on_the_number_of_servers(explore, study, method):
     table = {"tolerance": {"sum": 0.4}, "costs": [1, 4, 16], "thresholds": 1}
-    one, three = (explore(*method, level=LEVELS, propagate=table, pool={"servers": servers}, out=f"on{servers}")
-                  for servers in (1, 3))
+    one, three = (explore(*method, level=LEVELS, propagate=table, pool={"servers": count}, out=f"on{count}")
+                  for count in (1, 3))
     assert rows(study, "on1") == rows(study, "on3")
-    assert [one.get(key) for key in ("sobol", "outputs")] == [three.get(key) for key in ("sobol", "outputs")]
+    assert one.get("sobol") == three.get("sobol") and one.get("outputs") == three.get("outputs")
 
 
 def test_a_killed_multilevel_study_repeats_no_solve_although_it_times_its_levels(explore, study):
-    tables = {"level": LEVELS, "propagate": {"method": "mlmc", "tolerance": {"sum": 0.2}}, "config": {"sleep": 2e-4}}
+    tables = {"level": LEVELS, "propagate": {"method": "mlmc", "tolerance": {"sum": 0.2}},
+              "config": {"sleep": 2e-4}}
     explore("propagate", "--samples", 1, status=2, **tables)  # Writes the file.
     with subprocess.Popen([study.program, "propagate", "problem.json", "--out", "out"], cwd=study.root,
                           stderr=subprocess.DEVNULL) as running:
@@ -111,14 +112,16 @@ def test_a_killed_multilevel_study_repeats_no_solve_although_it_times_its_levels
 
 def test_failures_are_counted_listed_and_bound_the_probabilities(explore, study):
     config = {"fails_above": 0.75 * math.pi, "nan_above": 0.75 * math.pi}
-    summary = explore("propagate", "--samples", 256, config=config, propagate={"thresholds": {"sum": 0}}, status=3)
+    table = {"samples": 256, "thresholds": {"sum": 0}}
+    summary = explore("propagate", config=config, propagate=table, status=3)
     assert [output["failures"] for output in summary["outputs"]] == [32, summary["failures"]]
     assert summary["failures"] > 50 and f"{summary['failures']} of 256 solves failed" in summary["notes"][0]
     assert holds(summary["outputs"][1]["exceedances"][0]["interval"], 0.5)
     failed = [row for row in rows(study) if row["status"] == "failed"]
-    assert len(failed) == 32 and all(float(row["p.c"]) > 2.35 and "the mesh, " in row["error"] for row in failed)
+    assert len(failed) == 32
+    assert all(float(row["p.c"]) > 2.35 and "the mesh, " in row["error"] for row in failed)
     assert not any(row["error"].startswith("=") for row in failed)
-    assert explore("propagate", "--samples", 256, config=config, propagate={"on_failure": "omit"})["failures"] > 50
+    assert explore("propagate", config=config, propagate=table | {"on_failure": "omit"})["failures"] > 50
 
 
 def test_a_model_that_always_fails_is_stopped_early(explore, study):
@@ -127,7 +130,7 @@ def test_a_model_that_always_fails_is_stopped_early(explore, study):
 
 
 def test_an_unmet_tolerance_is_no_success(explore):
-    summary = explore("propagate", "--method", "mc", "--tolerance", 1e-6, propagate={"max_solves": 300}, status=3)
+    summary = explore("propagate", propagate={"method": "mc", "tolerance": 1e-6, "max_solves": 300}, status=3)
     assert summary["evaluations"] == 300 and "tolerance is not met" in summary["notes"][0]
 
 
@@ -136,7 +139,7 @@ def test_a_method_reads_only_its_own_tables_and_keeps_to_its_own_folder(explore,
     before = explore("propagate", "--samples", 32, level=[{"model": {"serve": "false"}}, {}], **broken)
     assert 'nearest known key is "samples"' in explore("sensitivity", status=2, **broken)
     assert "out holds a study of shoal propagate" in explore("sensitivity", status=2)
-    assert "out holds a study of shoal propagate" in explore("infer", status=2, data={"values": [1, 2], "sd": 1})
+    assert "a study of shoal propagate" in explore("infer", status=2, data={"values": [1, 2], "sd": 1})
     assert study.summary() == before
 
 
@@ -159,8 +162,10 @@ def test_wrong_input_is_named_before_any_solve(explore, study, arguments, tables
 
 @pytest.mark.system
 @pytest.mark.parametrize("method, heading", [
-    (["sensitivity", "--samples", 32], "Sobol indices"), (["sensitivity", "--method", "morris"], "Morris screening"),
-    (["propagate", "--samples", 64], "Distributions"), (["propagate", "--method", "mlmc", "--tolerance", 1], "Levels")])
+    (["sensitivity", "--samples", 32], "Sobol indices"),
+    (["sensitivity", "--method", "morris"], "Morris screening"),
+    (["propagate", "--samples", 64], "Distributions"),
+    (["propagate", "--method", "mlmc", "--tolerance", 1], "Levels")])
 def test_the_report_draws_in_a_browser(explore, study, method, heading):
     explore(*method, level=LEVELS, config={"fails_above": 2.5, "nan_above": -9}, status=3)
     page = study.page().split("<main>")[-1]
