@@ -1,0 +1,47 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import process from "node:process";
+
+const program = resolve(process.env.SHOAL_PROGRAM ?? "../build/shoal");
+
+/** A workspace in a temporary folder, with the real program. `close` ends all that it has started. */
+export class Workspace {
+  folder = mkdtempSync(join(tmpdir(), "shoal-"));
+  #options = { cwd: this.folder, env: { ...process.env, SHOAL_WORKSPACE: join(this.folder, "shoal-data") } };
+  #servers = [];
+
+  /** Runs a line for bash, in which `shoal` is the program, and returns its stdout. */
+  shell(line, { check = true } = {}) {
+    const done = spawnSync("bash", ["-ec", `shoal() { "$0" "$@"; }; ${line}`, program], this.#options);
+    if (check && done.status !== 0) throw new Error(`${line} failed: ${done.stderr}`);
+    return String(done.stdout);
+  }
+
+  /** Starts `shoal serve`, on a free port unless one is given. */
+  async serve(flags = [], port = "0") {
+    const child = spawn(program, ["serve", "--port", port, ...flags], {
+      ...this.#options,
+      stdio: ["ignore", "ignore", "pipe"],
+    });
+    const ended = once(child, "close");
+    const stop = async () => void (child.kill() && (await ended));
+    this.#servers.push(stop);
+    let printed = "";
+    const url = await new Promise((found, failed) => {
+      child.stderr.on("data", (text) => /http:\S+(?=\n)/.test((printed += text)) && found(/http:\S+/.exec(printed)[0]));
+      void ended.then(() => failed(new Error(`shoal serve ended: ${printed}`)));
+    });
+    return { url, stop };
+  }
+
+  async close() {
+    const { simulators = [] } = JSON.parse(this.shell("shoal status --json", { check: false }) || "{}");
+    for (const { name } of simulators) this.shell(`shoal cancel ${name}`, { check: false });
+    for (const stop of this.#servers.reverse()) await stop();
+    this.shell("shoal stop", { check: false });
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
