@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import process from "node:process";
+import { createInterface } from "node:readline";
 
 const program = resolve(process.env.SHOAL_PROGRAM ?? "../build/shoal");
 
@@ -22,18 +23,13 @@ export class Workspace {
 
   /** Starts `shoal serve`, on a free port unless one is given. */
   async serve(flags = [], port = "0") {
-    const child = spawn(program, ["serve", "--port", port, ...flags], {
-      ...this.#options,
-      stdio: ["ignore", "ignore", "pipe"],
-    });
+    const child = spawn(program, ["serve", "--port", port, ...flags], this.#options);
     const ended = once(child, "close");
     const stop = async () => void (child.kill() && (await ended));
     this.#servers.push(stop);
-    let printed = "";
-    const url = await new Promise((found, failed) => {
-      child.stderr.on("data", (text) => /http:\S+(?=\n)/.test((printed += text)) && found(/http:\S+/.exec(printed)[0]));
-      void ended.then(() => failed(new Error(`shoal serve ended: ${printed}`)));
-    });
+    const [line] = await Promise.race([once(createInterface(child.stderr), "line"), ended]);
+    const url = /http:\S+/.exec(line)?.[0];
+    if (!url) throw new Error(`shoal serve did not start: ${line}`);
     return { url, stop };
   }
 
