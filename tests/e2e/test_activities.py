@@ -185,3 +185,11 @@ def test_a_reader_learns_no_address_path_or_message(activities, workspace):
     for secret in full["url"], full["folder"], first_pool(full)["servers"][0]["address"]:
         assert secret not in json.dumps([shown, reader.get("api/activities")])
     assert reader.status("POST", f"api/activities/{pool['id']}/stop") == 403
+
+
+@pytest.mark.parametrize("method", ["sensitivity", "propagate"])
+def test_other_methods_report_too(activities, method):
+    text = PARAMETERS + f'[model]\nserve = "{SERVE}"\n[pool]\nservers = 1\n'
+    shown = activities.ended(activities.start(text, method=method, options={"samples": 64}))
+    assert shown["kind"] == shown["report"]["summary"]["method"] == method
+    assert shown["state"] == "finished" and "solves" in shown["progress"]["text"]
