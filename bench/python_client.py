@@ -65,13 +65,18 @@ def time_campaign(program: str, folder: Path) -> None:
 def time_evaluation(program: str, name: str, has_official: bool) -> None:
     with Rig(Path(program)) as rig:
         variables = [f"SHOAL_PROGRAM={program}", f"PYTHONPATH={PACKAGE}:{os.environ.get('PYTHONPATH', '')}"]
-        ports = [rig.start(["env", *variables, sys.executable, "-c", SERVERS[name]], port).port
-                 for port in free_ports(2)]
-        url = f"http://127.0.0.1:{rig.balancer(ports).port}"
+        ports = free_ports(2)
+        command = ["env", *variables, sys.executable, "-c", SERVERS[name]]
+        servers = [rig.start(command, port) for port in ports]
+        balancer = rig.balancer(ports)
+        url = f"http://127.0.0.1:{balancer.port}"
         points = np.random.default_rng(1).random((5000, 2))
         assert np.array_equal(shoal.evaluate(url, points[:100]), 2 * points[:100])
+        before = [each.cpu_ns() for each in (balancer, *servers)]
         ours = min(seconds(lambda: shoal.evaluate(url, points)) for _ in range(3)) / len(points)
         print(f"{1e6 * ours:7.1f} µs a point by shoal.evaluate, through a balancer over two of {name}")
+        spent = [(each.cpu_ns() - ns) / 3e3 / len(points) for each, ns in zip((balancer, *servers), before)]
+        print(f"{sum(spent[1:]):7.1f} µs of CPU in the servers' Python, {spent[0]:.1f} in the balancer")
         if has_official:
             import umbridge
             targets = {"through the balancer": url, "to one server": f"http://127.0.0.1:{ports[0]}"}

@@ -167,4 +167,4 @@ def test_ctrl_c_stops_a_study(workspace):
     os.killpg(script.pid, signal.SIGINT)
     assert finish(script) == "interrupted\n"
     with shoal.Workspace(workspace.path) as space:
-        wait_for(lambda: [each["state"] for each in space.call("list_activities")["items"]] == ["stopped"])
+        assert [each["state"] for each in space.call("list_activities")["items"]] == ["stopped"]

@@ -72,7 +72,10 @@ def follow(workspace: Workspace, activity: Any) -> Any:
                 shown = text
     except BaseException:
         with suppress(Error):
-            workspace.call("stop_activity", id=activity["id"])
+            activity = workspace.call("stop_activity", id=activity["id"])
+            while activity["state"] == "running":  # Until then it holds its folder, and needs its models.
+                time.sleep(0.05)
+                activity = workspace.call("show_activity", id=activity["id"], brief=True)
         raise
     finally:
         if shown:
