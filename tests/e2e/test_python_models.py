@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from balancing import SERVER, wait_for
-from scripting import PYTHON_PACKAGE, Scripts, finish
+from scripting import PYTHON_PACKAGE, Scripts
 
 import shoal
 
@@ -150,21 +150,29 @@ def test_a_faulty_study_raises_its_cause_and_a_short_one_warns():
         shoal.study("infer", {**problem, "sampler": {"draws": 10, "warmup": 10}}, "out")
 
 
-def test_ctrl_c_stops_a_study(workspace):
-    script = Scripts(workspace).start("python", """
-        import signal, time
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_study_whose_script_was_ended_resumes_at_once(workspace, ending):
+    text = """
+        import os, signal, time
         signal.signal(signal.SIGINT, signal.default_int_handler)
         def slow(x):
-            open("solving", "w").close()
-            return time.sleep(0.05) or x
+            if not os.path.exists("go"):
+                open("solving", "w").close()
+                time.sleep(0.05)
+            return x
         try:
-            study("infer", {"parameters": {"a": {"normal": [0, 1]}}, "model": Model(slow, 1, 1),
-                            "data": {"values": [0], "sd": 1}}, "out")
+            print(study("infer", {"parameters": {"a": {"normal": [0, 1]}}, "model": Model(slow, 1, 1),
+                                  "data": {"values": [0], "sd": 1}}, "out")["converged"])
         except KeyboardInterrupt:
             print("interrupted")
-        """)
-    wait_for((workspace.folder / "solving").exists)
-    os.killpg(script.pid, signal.SIGINT)
-    assert finish(script) == "interrupted\n"
-    with shoal.Workspace(workspace.path) as space:
-        assert [each["state"] for each in space.call("list_activities")["items"]] == ["stopped"]
+        """
+    script = Scripts(workspace).start("python", text)
+    wait_for(lambda: os.path.exists("solving") and os.path.getsize("out/.activity"))
+    with pytest.raises(shoal.Error, match="another script"):
+        shoal.study("infer", {}, "out")
+    os.killpg(script.pid, ending)
+    assert script.communicate(timeout=60)[0] == ("interrupted\n" if ending == signal.SIGINT else "")
+    workspace.release()
+    assert Scripts(workspace).run("python", text) == "True\n"
+    states = [each["state"] for each in workspace.api("GET", "/api/activities")[1]["items"]]
+    assert len(states) == 2 and "running" not in states

@@ -1,6 +1,7 @@
 """Studies from a dict that has the keys of a problem file."""
 from __future__ import annotations
 
+import fcntl
 import hashlib
 import inspect
 import os
@@ -8,10 +9,10 @@ import shutil
 import sys
 import time
 import warnings
-from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from .errors import Error, InvalidInput
 from .serving import Model, Server
@@ -58,6 +59,33 @@ class Hosting(ExitStack):
         return [self.with_urls(item) for item in part] if isinstance(part, (list, tuple)) else part
 
 
+def stop(workspace: Workspace, activity: str) -> None:
+    """Returns once it has ended: until then it holds its folder, and needs its models."""
+    with suppress(Error):
+        state = workspace.call("stop_activity", id=activity)["state"]
+        while state == "running":
+            time.sleep(0.05)
+            state = workspace.call("show_activity", id=activity, brief=True)["state"]
+
+
+@contextmanager
+def claim(workspace: Workspace, out: Path) -> Iterator[TextIO]:
+    """A locked file for the id of our study. It stops one that a killed script has left running."""
+    out.mkdir(parents=True, exist_ok=True)
+    with open(out / ".activity", "a+") as note:
+        try:
+            fcntl.flock(note, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Error(f"another script is running a study in {out}") from None
+        except OSError:  # Without locks, nothing tells that the other script has gone.
+            note.truncate(0)
+        note.seek(0)
+        if orphan := note.read():
+            stop(workspace, orphan)
+        note.truncate(0)
+        yield note
+
+
 def follow(workspace: Workspace, activity: Any) -> Any:
     """Waits for the study's end, and stops it if this is interrupted."""
     start, shown = time.monotonic(), ""
@@ -71,11 +99,7 @@ def follow(workspace: Workspace, activity: Any) -> Any:
                 print(f"\r{text:.{width}}\x1b[K", end="", file=sys.stderr, flush=True)
                 shown = text
     except BaseException:
-        with suppress(Error):
-            activity = workspace.call("stop_activity", id=activity["id"])
-            while activity["state"] == "running":  # Until then it holds its folder, and needs its models.
-                time.sleep(0.05)
-                activity = workspace.call("show_activity", id=activity["id"], brief=True)
+        stop(workspace, activity["id"])
         raise
     finally:
         if shown:
@@ -91,11 +115,13 @@ def study(method: str, problem: Problem, out: Location, *, seed: int = 0, folder
     table `model`, or for its `serve`. The options are the command's flags. It warns if it did not converge.
     """
     workspace = workspace or default_workspace()
-    with Hosting(Path(out).resolve()) as hosting:
+    out = Path(out).resolve()
+    with claim(workspace, out) as note, Hosting(out) as hosting:
         given = ({"problem": hosting.with_urls(problem), "folder": Path(folder).resolve()}
                  if isinstance(problem, Mapping) else {"problem": Path(problem).resolve()})
-        request = {"method": method, "out": Path(out).resolve(), "seed": seed, "options": options}
-        ended = follow(workspace, workspace.call("start_study", **request, **given))
+        activity = workspace.call("start_study", method=method, out=out, seed=seed, options=options, **given)
+        print(activity["id"], end="", file=note, flush=True)
+        ended = follow(workspace, activity)
     if ended["state"] != "finished":
         raise (InvalidInput if ended.get("exit_status") == 2 else Error)(
             ended.get("error") or "the study was stopped; run it again to resume")

@@ -19,7 +19,9 @@ module Shoal
     def dig(key, *rest) = super(text(key), *rest)
     def delete(key) = super(text(key))
     def values_at(*keys) = keys.map { |key| self[key] }
-    def merge(other, &block) = super(other.transform_keys { |key| text(key) }, &block)
+    def merge(*all, &block) = super(*all.map { |one| one.transform_keys { |key| text(key) } }, &block)
+    def slice(*keys) = super(*keys.map { |key| text(key) })
+    def except(*keys) = super(*keys.map { |key| text(key) })
     def with_indifferent_access = dup
     def symbolize_keys = to_h.transform_keys(&:to_sym)
     alias has_key? key?
