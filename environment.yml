@@ -13,13 +13,14 @@ dependencies:
   - nlopt
   - sqlite
   - libmd
+  - libbson
+  - zlib
   - libnetcdf
   - tomlplusplus
   - cli11
   - fmt
   - libarchive
   - libcurl
-  - zlib
   - gtest
   - gmock
   - rapidcheck
@@ -36,3 +37,4 @@ dependencies:
   - setuptools
   - wheel
   - ruby
+  - pymongo

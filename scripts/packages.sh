@@ -5,10 +5,10 @@
 declare -A debian_packages=(
   [build]="g++ cmake ninja-build pkg-config libboost1.81-dev rapidjson-dev libhwy-dev libeigen3-dev libnlopt-dev
     libsqlite3-dev libmd-dev libnetcdf-dev libtomlplusplus-dev libcli11-dev libfmt-dev
-    libarchive-dev libcurl4-gnutls-dev zlib1g-dev
+    libarchive-dev libbson-dev libcurl4-gnutls-dev zlib1g-dev
     libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev ca-certificates nodejs npm"
   [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client python3-jsonschema procps
-    python3-pandas ruby"
+    python3-pandas python3-bson python3-bson-ext python3-pymongo ruby"
   [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 libjemalloc2 chromium qemu-user
     libopenmpi-dev openmpi-bin nginx haproxy
     python3-pip python3-setuptools python3-wheel"

@@ -7,6 +7,7 @@
 #include "api/files.hpp"
 #include "api/notifications.hpp"
 #include "api/server_views.hpp"
+#include "oacis/import.hpp"
 #include "scripting/operations.hpp"
 
 namespace shoal::api {
@@ -173,6 +174,8 @@ std::vector<Route> make_table() {
       starting_programs(idempotent(
           {"check_host", "POST", "/api/hosts/{name}/check", manage, "Try a host", campaign::check_host})),
       idempotent({"back_up", "POST", "/api/backups", manage, "Copy the workspace", campaign::back_up}),
+      idempotent({"import", "POST", "/api/imports", manage, "Take in OACIS's records and files",
+                  oacis::import_results}),
       idempotent({std::string(retire_route), "POST", "/api/retire", manage, "End the owner if it is idle"})};
   add_definitions(table, Definition::simulator, "simulator");
   add_definitions(table, Definition::analyzer, "analyzer");

@@ -42,12 +42,20 @@ void Change::commit() {
   if (adds_demand_) workspace_.crew_.wake();
 }
 
-Id Change::new_id() {
+Id& Change::last_id() {
   if (!last_id_) {
     auto& row = database().query("SELECT last_id FROM workspace");
     last_id_ = row.step() ? Id::stored(row.text(0)) : Id();
   }
-  return *(last_id_ = Id::after(*last_id_));
+  return *last_id_;
+}
+
+Id Change::new_id() {
+  return last_id() = Id::after(last_id());
+}
+
+void Change::pass_id(const Id& foreign) {
+  if (foreign > last_id()) last_id() = Id::random_at(foreign.seconds() + 1);
 }
 
 void Change::enrol(Record& record) {
@@ -62,9 +70,13 @@ Catalog& Change::edit_catalog() {
 }
 
 Id Change::add_set(const Executable& simulator, std::string_view parameters) {
-  const Id set = new_id();
+  return add_set(simulator, parameters, new_id(), time_);
+}
+
+Id Change::add_set(const Executable& simulator, std::string_view parameters, const Id& set,
+                   double created_at) {
   database().run("INSERT OR IGNORE INTO sets VALUES (?, ?, ?, ?)",
-                 {simulator.key, set, store::Blob{parameters}, time_});
+                 {simulator.key, set, store::Blob{parameters}, created_at});
   if (database().changed_rows() == 0) return {};
   ++set_tallies_[simulator.key];
   touch({simulator.key, set});

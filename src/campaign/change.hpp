@@ -24,6 +24,8 @@ class Change : public View {
 
   double time() const { return time_; }
   Id new_id();
+  /// Makes new ids sort after one that was made elsewhere, and differ from those that follow it there.
+  void pass_id(const Id& foreign);
   /// Gives a new definition its key, id and times.
   void enrol(Record& record);
   /// From now on `catalog` is this copy.
@@ -31,6 +33,8 @@ class Change : public View {
 
   /// Returns no id if the simulator has this set already.
   Id add_set(const Executable& simulator, std::string_view parameters);
+  /// The same for a set that has its id and time from elsewhere.
+  Id add_set(const Executable& simulator, std::string_view parameters, const Id& set, double created_at);
   void add_job(const JobRef& job, const JobContent& content);
   /// The caller writes the new status to the row, with whatever else changes.
   void count_move(JobRef& job, Status to);
@@ -49,6 +53,7 @@ class Change : public View {
   std::string directory_of(const JobRef& job) const;
 
  private:
+  Id& last_id();
   void count(const JobRef& job, std::int64_t change);
   void touch(const Touch& touched);
   void withdraw(const JobRef& job, Files files);

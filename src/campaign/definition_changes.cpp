@@ -3,6 +3,7 @@
 #include "campaign/cells.hpp"
 #include "campaign/change.hpp"
 #include "campaign/definition_views.hpp"
+#include "campaign/import.hpp"
 
 namespace shoal::campaign {
 namespace {
@@ -122,7 +123,7 @@ void carry_over(Change& change, const Host& old, const Host& edited) {
 
 void carry_over(Change& /*change*/, const Group& /*old*/, const Group& /*edited*/) {}
 
-/// Adds the record, or puts it in the place of the one with `key`.
+/// Adds the record, or puts it in the place of the one with `key`. A new one keeps an id that it has.
 template <class Kind>
 Json store(Workspace& workspace, Definition kind, std::vector<Kind> Catalog::* list, Kind record, Key key) {
   Change change(workspace);
@@ -138,7 +139,12 @@ Json store(Workspace& workspace, Definition kind, std::vector<Kind> Catalog::* l
   }
   Catalog& catalog = change.edit_catalog();
   if (key == 0) {
+    const Record given = record;
     change.enrol(record);
+    if (given.id) {
+      static_cast<Record&>(record) = {record.key, given.id, record.name, given.created_at, given.updated_at};
+      change.pass_id(given.id);
+    }
     if constexpr (std::is_same_v<Kind, Executable>) {
       if (!record.is_analyzer()) record.folder = free_folder(change, record.name);
     }
@@ -185,6 +191,17 @@ Json add_definition(Workspace& workspace, Definition kind, const Json& request) 
   Json::Object definition = request.object();
   definition.emplace_back("simulator", Snapshot(workspace).catalog().simulator("").name);
   return store(workspace, kind, definition, nullptr);
+}
+
+void import_definition(Workspace& workspace, Definition kind, const Json& definition, const Record& origin) {
+  const auto add = [&](auto list, auto record) {
+    static_cast<Record&>(record) = {0, origin.id, record.name, origin.created_at, origin.updated_at};
+    store(workspace, kind, list, std::move(record), 0);
+  };
+  if (kind == Definition::simulator) add(&Catalog::simulators, read_simulator(definition));
+  if (kind == Definition::analyzer) add(&Catalog::analyzers, read_analyzer(definition));
+  if (kind == Definition::host) add(&Catalog::hosts, read_host(definition));
+  if (kind == Definition::group) add(&Catalog::groups, read_group(definition));
 }
 
 Json edit_definition(Workspace& workspace, Definition kind, const Json& request) {

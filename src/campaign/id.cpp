@@ -3,6 +3,7 @@
 #include <md5.h>
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
 #include <ctime>
 #include <random>
@@ -35,16 +36,25 @@ Id Id::after(const Id& last) {
   Id next;
   const auto now = static_cast<std::uint32_t>(std::time(nullptr));
   for (std::size_t i = 0; i < 8; ++i) next.digits_[i] = hex[now >> (28 - 4 * i) & 15];
-  if (next > last) {
-    std::random_device entropy;
-    fmt::format_to(&next.digits_[8], "{:08x}{:08x}", entropy(), entropy());
-    return next;
-  }
+  if (next > last) return random_at(now);
   next = last;
   auto digit = next.digits_.rbegin();
   for (; *digit == 'f' && digit + 1 != next.digits_.rend(); ++digit) *digit = '0';
   *digit = hex[(hex.find(*digit) + 1) % 16];
   return next;
+}
+
+Id Id::random_at(std::uint32_t seconds) {
+  Id id;
+  std::random_device entropy;
+  fmt::format_to(id.digits_.data(), "{:08x}{:08x}{:08x}", seconds, entropy(), entropy());
+  return id;
+}
+
+std::uint32_t Id::seconds() const {
+  std::uint32_t seconds = 0;
+  std::from_chars(digits_.data(), &digits_[8], seconds, 16);
+  return seconds;
 }
 
 std::int64_t seed_from(std::string_view text) {

@@ -20,6 +20,10 @@ class Id {
   static Id stored(std::string_view text);
   /// The time in seconds and 64 random bits, or else the successor of `last`.
   static Id after(const Id& last);
+  static Id random_at(std::uint32_t seconds);
+
+  /// When it was made.
+  std::uint32_t seconds() const;
 
   explicit operator bool() const { return digits_[0] != 0; }
   operator std::string_view() const { return {digits_.data(), *this ? digits : 0}; }

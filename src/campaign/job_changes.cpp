@@ -56,8 +56,19 @@ void ask_before_erasing(const View& view, const Fields& request, const std::vect
   ask_before_erasing(request, runs, analyses);
 }
 
+enum class Seeds { kept, kept_if_chosen, renewed };
+
+std::int64_t seed_for(const View& view, const JobRef& run) {
+  if (!view.catalog().executable(run.executable).sequential_seed) return seed_from(run.id);
+  std::int64_t lowest = 1;
+  auto& row = view.database().query("SELECT seed FROM jobs WHERE executable = ? AND set_id = ? ORDER BY seed",
+                                    {run.executable, run.set});
+  while (row.step()) lowest += row.integer(0) == lowest ? 1 : 0;
+  return lowest;
+}
+
 /// Puts a waiting job in the place of one that has ended.
-void replace(Change& change, const JobRef& old, Key order, Change::Files files, bool keeps_seed) {
+void replace(Change& change, const JobRef& old, Key order, Change::Files files, Seeds seeds) {
   const JobRow row = job_row(change, old.id);
   const JobRef job{
       .executable = old.executable, .set = old.set, .id = change.new_id(), .run = old.run, .order = order};
@@ -65,7 +76,8 @@ void replace(Change& change, const JobRef& old, Key order, Change::Files files, 
   if (row.has(JobRow::seed)) {
     // A seed that did not come from the id was chosen, and stays.
     const std::int64_t seed = row.integer(JobRow::seed);
-    content.seed = keeps_seed || seed != seed_from(old.id) ? seed : seed_from(job.id);
+    const bool stays = seeds == Seeds::kept || (seeds == Seeds::kept_if_chosen && seed != seed_from(old.id));
+    content.seed = stays ? seed : seed_for(change, job);
   } else {
     content.parameters = row.text(JobRow::parameters);
   }
@@ -126,15 +138,20 @@ Json retry_jobs(Workspace& workspace, const Json& request) {
   selection.leave_out_superseded();
   const std::vector<JobRef> jobs = selection.refs();
   Amender amend(change, fields);
-  for (const JobRef& job : jobs) replace(change, job, amend(job), Change::Files::keep, true);
+  for (const JobRef& job : jobs) replace(change, job, amend(job), Change::Files::keep, Seeds::kept);
   Json reply = reply_for(selection, jobs, "retried");
   change.commit();
   return reply;
 }
 
 Json redo_jobs(Workspace& workspace, const Json& request) {
-  const Fields fields(request,
-                      joined({Selection::keys(), Order::keys(), {"outdated", "keep_seeds", "confirmed"}}));
+  const Fields fields(
+      request,
+      joined({Selection::keys(), Order::keys(), {"outdated", "keep_seeds", "new_seeds", "confirmed"}}));
+  if (fields.flag("keep_seeds") && fields.flag("new_seeds")) throw InputError("give keep_seeds or new_seeds");
+  const Seeds seeds = fields.flag("keep_seeds")  ? Seeds::kept
+                      : fields.flag("new_seeds") ? Seeds::renewed
+                                                 : Seeds::kept_if_chosen;
   Change change(workspace);
   Selection selection = Selection::only_in(change, fields);
   selection.keep_only({Status::finished, Status::failed, Status::cancelled});
@@ -154,8 +171,7 @@ Json redo_jobs(Workspace& workspace, const Json& request) {
     if (current.empty()) throw;
     throw NeedsConfirmation("{}, and keeps those of the version \"{:.100}\"", question.what(), current);
   }
-  for (const JobRef& job : jobs)
-    replace(change, job, amend(job), Change::Files::erase, fields.flag("keep_seeds"));
+  for (const JobRef& job : jobs) replace(change, job, amend(job), Change::Files::erase, seeds);
   Json reply = reply_for(selection, jobs, "redone");
   change.commit();
   workspace.empty_trash();

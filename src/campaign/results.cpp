@@ -53,6 +53,13 @@ Json nest(std::span<PlacedValue> leaves, std::size_t depth) {
 
 }  // namespace
 
+std::vector<Leaf> leaves_of(const Json& result) {
+  if (!result.is_object()) return leaves_of(Json::Object{{"result", result}});
+  std::vector<Leaf> leaves;
+  collect_leaves(result.object(), "[", leaves);
+  return leaves;
+}
+
 std::optional<std::vector<Leaf>> read_output(const std::filesystem::path& directory) {
   const std::filesystem::path file = directory / "_output.json";
   std::error_code ignored;
@@ -62,11 +69,7 @@ std::optional<std::vector<Leaf>> read_output(const std::filesystem::path& direct
   return within("_output.json is unreadable", [&] {
     if (!is_file) throw InputError("it is not a plain file");
     const std::string text = read_file(file, max_output_bytes);
-    Json result = hosts::trimmed(text).empty() ? Json() : Json::parse_with_comments(text);
-    if (!result.is_object()) result = Json::Object{{"result", std::move(result)}};
-    std::vector<Leaf> leaves;
-    collect_leaves(result.object(), "[", leaves);
-    return leaves;
+    return leaves_of(hosts::trimmed(text).empty() ? Json() : Json::parse_with_comments(text));
   });
 }
 

@@ -14,6 +14,8 @@ struct Leaf {
   std::string cell;  ///< Its value, in column 0.
 };
 
+/// Anything but an object is taken as {"result": value}. Throws InputError past the limits.
+std::vector<Leaf> leaves_of(const Json& result);
 /// The leaves of the _output.json in a job's directory, if there is one. Throws InputError if it is
 /// unreadable.
 std::optional<std::vector<Leaf>> read_output(const std::filesystem::path& directory);

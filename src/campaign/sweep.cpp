@@ -50,7 +50,7 @@ class Sweeper {
       : change_(change),
         simulator_(simulator),
         replicas_(replicas_in(request, simulator)),
-        reorders_(Order::is_given_in(request)) {
+        reorders_(Order::is_given_in(request) && !request.flag("only_new")) {
     const Order order = Order::usual(change.catalog(), simulator);
     if (replicas_.count > 0)
       order_ = order.amended(change.catalog(), simulator, request).save(change.database(), simulator);
@@ -145,9 +145,10 @@ class Sweeper {
 }  // namespace
 
 Json sweep(Workspace& workspace, const Json& request) {
-  const Fields fields(
-      request,
-      joined({{"simulator", "sets", "runs", "seeds", "same_seeds", "dry_run"}, Grid::keys(), Order::keys()}));
+  const Fields fields(request,
+                      joined({{"simulator", "sets", "runs", "seeds", "same_seeds", "dry_run", "only_new"},
+                              Grid::keys(),
+                              Order::keys()}));
   Change change(workspace);
   const Executable& simulator = change.catalog().simulator(fields.text("simulator"));
   Sweeper sweeper(change, simulator, fields);

@@ -22,7 +22,13 @@ file(GLOB examples CONFIGURE_DEPENDS
 shoal_embed(shoal examples ${PROJECT_SOURCE_DIR}/examples ${examples})
 
 file(CREATE_LINK shoal ${PROJECT_BINARY_DIR}/load-balancer SYMBOLIC)
+file(CREATE_LINK shoal ${PROJECT_BINARY_DIR}/oacis_cli SYMBOLIC)
+# Install scripts call "$OACIS_ROOT/bin/...", and the build folder can be that root.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+foreach(program shoal oacis_cli oacis_ruby)
+  file(CREATE_LINK ../${program} ${PROJECT_BINARY_DIR}/bin/${program} SYMBOLIC)
+endforeach()
 
 add_dependencies(shoal shoal_library) # So that all that is installed has been built.
 install(TARGETS shoal)
-install(FILES ${PROJECT_BINARY_DIR}/load-balancer TYPE BIN)
+install(FILES ${PROJECT_BINARY_DIR}/load-balancer ${PROJECT_BINARY_DIR}/oacis_cli TYPE BIN)

@@ -13,6 +13,7 @@ void add_check(Command program);
 void add_definitions(Command program);  ///< simulator, analyzer, host and group.
 void add_example(Command program);
 void add_filter(Command program);
+void add_import(Command program);
 void add_infer(Command program);
 void add_load_balancer(Command program);
 void add_eval(Command program);
@@ -32,6 +33,9 @@ void add_surrogate(Command program);
 void add_trace(Command program);
 void add_tsunami(Command program);
 void add_wait(Command program);
+
+/// The program when it is called by the name oacis_cli. Returns the exit status.
+int run_as_oacis_cli(std::span<char*> arguments);
 
 /// The program's arguments when it is called by the name load-balancer, which ignores those it does not know.
 std::vector<char*> as_load_balancer(std::span<char*> arguments);

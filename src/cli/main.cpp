@@ -6,6 +6,7 @@
 int main(int argc, char** argv) {
   using namespace shoal::cli;
   std::vector<char*> arguments(argv, argv + argc);
+  if (std::filesystem::path(argv[0]).filename() == "oacis_cli") return run_as_oacis_cli(arguments);
   if (std::filesystem::path(argv[0]).filename() == "load-balancer") arguments = as_load_balancer(arguments);
   return Command::run_program(arguments.size(), arguments.data(), [](Command program) {
     add_example(program.under("Get started"));
@@ -30,6 +31,7 @@ int main(int argc, char** argv) {
     add_serve(workspace);
     add_backup(workspace);
     add_pipe(program.hidden());
+    add_import(workspace);
 
     const Command inference = program.under("Study a model");
     add_infer(inference);

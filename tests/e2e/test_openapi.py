@@ -9,6 +9,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from balancing import SERVER, wait_for
+from oacis_source import many_runs
 from serving import Webhook, first, serve
 from test_activities import SHORT
 
@@ -191,6 +192,7 @@ def test_real_replies_of_every_route_fit_the_document(call, workspace):
     call.validate(status, call.operations["status"]["responses"]["200"]["content"]["application/json"]["schema"])
     call.validate(json.loads(call.client.fetch("GET", "api/nothing").body), {"$ref": "#/components/schemas/Refusal"})
     undo(call)
+    assert call("import", **{"from": str(many_runs(workspace.folder / "oacis", 10).dump())})["files"] == 60
     assert set(call.operations) - set(call.called) == {"events"}
     assert {name for name, each in call.operations.items()
             if each["x-privilege"] == "read"} - set(reader.called) == {"events"}
