@@ -17,8 +17,9 @@ void add_method_flags(Command command, study::MethodFlags& flags, const std::str
 std::string with_interval(const Json& value, const Json& interval) {
   const Vector numbers{value.number(), interval.array()[0].number(), interval.array()[1].number()};
   if (std::isnan(numbers[0])) return "-";
-  const double width = numbers[2] - numbers[1];
-  const double place = width > 0 && std::isfinite(width) ? std::floor(std::log10(width)) - 1 : std::nan("");
+  const auto reach = [&](double end) { return std::isfinite(end) ? std::abs(end - numbers[0]) : 0; };
+  const double width = reach(numbers[1]) + reach(numbers[2]);
+  const double place = width > 0 ? std::floor(std::log10(width)) - 1 : std::nan("");
   const auto rounded = [&](double number) {
     if (std::isnan(place)) return fmt::format("{:.5g}", number);
     if (place <= 0 && place >= -6) return fmt::format("{:.{}f}", number, static_cast<int>(-place));

@@ -14,7 +14,7 @@ struct Arguments {
 
 void print_output(const Json& output) {
   const auto row = [](const std::string& name, const std::string& text) {
-    fmt::print("  {:<18} {}\n", name, text);
+    fmt::print("  {:<19} {}\n", name, text);
   };
   fmt::print("{}\n", output.at("name").string());
   row("mean", with_interval(output.at("mean"), output.at("mean_interval")));

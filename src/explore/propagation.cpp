@@ -11,8 +11,11 @@ namespace shoal::explore {
 namespace {
 
 constexpr std::size_t sequence_replicates = 32;
-/// A variance from few samples is no ground for a great many more.
-constexpr double most_growth = 8;
+
+/// A variance from few samples is no ground for a great many more, so a long way is gone by halves.
+double next_step(double count, double wanted) {
+  return std::min(wanted, std::clamp(std::sqrt(count * wanted), 2 * count, 16 * count));
+}
 
 double term_cost(const Vector& costs, std::size_t term) {
   return costs[term] + (term > 0 ? costs[term - 1] : 0);
@@ -106,14 +109,15 @@ class Sampler {
       if (sequence_) {
         wanted[0] = 2 * static_cast<double>(counts_[0]);
       } else {
-        // Aiming a little beyond the tolerance saves rounds, in whose last solves servers stand idle.
-        const double se = 0.97 * plan_.tolerances[k] * mean.se / mean.half_width();
+        // Aiming a little beyond the tolerance saves rounds, in whose last solves servers stand idle. The
+        // interval of a small sample is wider than that of the final one will be, and must not set the aim.
+        const double se = std::min(plan_.tolerances[k] / (1.07 * normal_factor), 0.97 * mean.se);
         ask_for(result_.outputs[k], se, wanted);
       }
     }
     Sizes counts;
     for (std::size_t term = 0; term < counts_.size(); ++term)
-      counts.push_back(std::ceil(std::min(wanted[term], most_growth * static_cast<double>(counts_[term]))));
+      counts.push_back(std::ceil(next_step(static_cast<double>(counts_[term]), wanted[term])));
     return counts;
   }
 

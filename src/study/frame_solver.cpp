@@ -42,6 +42,7 @@ struct FrameSolver::Run {
   const explore::Batch& batch;
   explore::Answers answers;
   std::map<std::size_t, ModelError> errors;
+  double weight = 1;  // Of a solve, in the progress.
   std::size_t submitted = 0;
   std::size_t received = 0;
 };
@@ -101,13 +102,16 @@ std::vector<explore::Answers> FrameSolver::solve(const std::string& phase,
   for (const explore::Batch& batch : batches)
     runs.push_back(
         {batch, {Vectors(outputs(), Vector(batch.count, explore::not_a_number)), Vector(batch.count)}});
+  if (std::ranges::all_of(runs, [&](const Run& run) { return seconds_per_solve(run.batch.level) > 0; })) {
+    for (Run& run : runs) run.weight = seconds_per_solve(run.batch.level);
+  }
   const auto mailbox = std::make_shared<Mailbox>();
   while (std::ranges::any_of(runs, [](const Run& run) { return run.received < run.batch.count; })) {
     Status status{.phase = phase, .detail = counts()};
     for (std::size_t index = 0; index < runs.size(); ++index) {
       submit_more(runs[index], index, mailbox);
-      status.done += static_cast<double>(runs[index].received);
-      status.total += static_cast<double>(runs[index].batch.count);
+      status.done += runs[index].weight * static_cast<double>(runs[index].received);
+      status.total += runs[index].weight * static_cast<double>(runs[index].batch.count);
     }
     frame_.show(std::move(status));
     for (auto& [run, question, outcome] : mailbox->collect())

@@ -27,6 +27,7 @@ interface HistogramPlotProps {
   /** A second sample, outlined on the same scale of density. */
   reference?: readonly number[];
   titled?: boolean;
+  margin?: { left: number };
 }
 
 export function HistogramPlot({
@@ -38,6 +39,7 @@ export function HistogramPlot({
   interval,
   reference,
   titled,
+  margin,
 }: HistogramPlotProps) {
   const [own, other] = useMemo(() => [histogram(values), reference && histogram(reference)], [values, reference]);
   const densityPerCount = (bins: Histogram) => 1 / (sum(bins.counts) * (bins.binWidth || domain[1] - domain[0]));
@@ -45,7 +47,12 @@ export function HistogramPlot({
   const outline = (area: Area, bins: Histogram) =>
     stepsPath(area, bins, (0.94 * densityPerCount(bins)) / Math.max(peak(own), peak(other)));
   return (
-    <Plot description={`Histogram of ${name}`} x={{ domain, title: titled ? name : undefined }} height={height}>
+    <Plot
+      description={`Histogram of ${name}`}
+      x={{ domain, title: titled ? name : undefined }}
+      height={height}
+      margin={margin}
+    >
       {(area) => {
         const [left, right] = (interval ?? domain).map(area.x);
         const box = { x: left, width: right - left, height: area.height };

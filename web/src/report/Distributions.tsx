@@ -5,7 +5,7 @@ import { Legend } from "../plot/Legend";
 import { type Area, Clipped, linePath, Plot } from "../plot/Plot";
 import { integerTicks } from "../plot/ticks";
 import type { Point } from "../stats/contour";
-import { bulkRange, extent, padded } from "../stats/sample";
+import { bulkRange, extent, type Interval, padded } from "../stats/sample";
 import type { Distribution, PropagatedOutput, Quantile } from "./exploration";
 import { Panel, Section } from "./layout";
 
@@ -14,16 +14,25 @@ const COLOUR = seriesColour(0);
 const bandPath = (area: Area, one: readonly Point[], other: readonly Point[]) =>
   `${linePath(area, [...one, ...[...other].reverse()])}Z`;
 
-function ExceedancePlot({ output, quantiles }: { output: PropagatedOutput; quantiles: readonly Quantile[] }) {
-  const domain = padded(extent(quantiles.flatMap(({ value }) => value ?? [])), 0.1);
+/** The same for both plots of an output, so that their axes line up. */
+const MARGIN = { left: 56 };
+
+function domainOf({ values, quantiles }: Distribution): Interval {
+  const places = quantiles.flatMap(({ value }) => value ?? []);
+  return values.length > 0 ? padded(extent([...places, ...bulkRange(values)]), 0.03) : padded(extent(places), 0.1);
+}
+
+function ExceedancePlot({ output, distribution }: { output: PropagatedOutput; distribution: Distribution }) {
+  const domain = domainOf(distribution);
   const curve = (place: (quantile: Quantile) => number) =>
-    quantiles.map((quantile): Point => [place(quantile), 1 - quantile.probability]);
+    distribution.quantiles.map((quantile): Point => [place(quantile), 1 - quantile.probability]);
   return (
     <Plot
       description={`The probability that ${output.name} exceeds each value`}
       x={{ domain }}
       y={{ domain: [0, 1], title: "P(above)" }}
       height={150}
+      margin={MARGIN}
     >
       {(area) => (
         <Clipped area={area}>
@@ -94,22 +103,24 @@ export function Distributions(props: { outputs: readonly PropagatedOutput[]; dis
       {isLong && <Envelope outputs={outputs} />}
       {isLong && <h3>The first {distributions.length} outputs</h3>}
       <div class="panels levels estimates">
-        {distributions.map(({ values, quantiles }, index) => {
+        {distributions.map((distribution, index) => {
+          const { values } = distribution;
           const output = outputs[index];
           return (
             <Panel key={index} title={output.name} detail={`sd ${formatSignificant(output.sd, 3)}`}>
               {output.mean === null ? (
                 <p class="placeholder">No solve gave a finite value.</p>
               ) : (
-                <ExceedancePlot output={output} quantiles={quantiles} />
+                <ExceedancePlot output={output} distribution={distribution} />
               )}
               {values.length > 0 && (
                 <HistogramPlot
                   name={output.name}
                   values={values}
-                  domain={padded(bulkRange(values), 0.05)}
+                  domain={domainOf(distribution)}
                   colour={COLOUR}
                   height={80}
+                  margin={MARGIN}
                 />
               )}
             </Panel>
