@@ -51,7 +51,7 @@ Json Connection::call(std::string_view name, Json::Object request, const Writer&
   for (int attempts = 0; attempts < most_attempts; ++attempts) {
     if (attempts > 0) client_.reset();
     std::this_thread::sleep_for(attempts * 1ms);
-    throw_if_interrupted();
+    if (!options_.outlasts_signals) throw_if_interrupted();
     if (!client_ && !connect()) continue;
     if (route.starts_programs && !match_environment()) continue;
     // An idle owner may leave at any moment, but not just after a request.
@@ -151,7 +151,7 @@ http::Answer Connection::exchange(const http::Request& request, const Writer& wr
   if (!write)
     slow.after(15s, [&] { print_note(fmt::format("Waiting for the owner, process {}.", owner_->pid)); });
   try {
-    loop_.run_interruptibly();
+    options_.outlasts_signals ? loop_.run() : loop_.run_interruptibly();
   } catch (...) {
     client_.reset();
     throw;

@@ -19,6 +19,8 @@ class Connection {
     bool may_create = false;
     /// Lets runs have the search paths of a busy owner, although this process has others.
     bool keep_environment = false;
+    /// Calls go on after a signal, for a thread that clears up when the main one has seen it.
+    bool outlasts_signals = false;
   };
 
   Connection(std::filesystem::path workspace, Options options)

@@ -19,6 +19,7 @@
 #include "core/interrupt.hpp"
 #include "core/process.hpp"
 #include "core/terminal.hpp"
+#include "study/simulator_servers.hpp"
 
 namespace shoal::api {
 namespace {
@@ -71,7 +72,7 @@ class Tenure {
     offer_agent(folder_, true);
     use_linked_agent();
     save_search_paths(folder_);
-    workspace_ = campaign::open_workspace(folder_);
+    workspace_ = study::open_workspace_with_pools(folder_);
     if (!on_demand_) campaign::keep_queries_ready(*workspace_);
     notifier_.emplace(*workspace_, offer_.public_url);
     source_.emplace(*workspace_, folder_);

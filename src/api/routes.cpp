@@ -155,6 +155,14 @@ std::vector<Route> make_table() {
           idempotent({"sweep", "POST", "/api/sweeps", run, "Make sets and runs", campaign::sweep})),
       starting_programs(
           idempotent({"analyze", "POST", "/api/analyses", run, "Make analyses", campaign::analyze})),
+      {"list_targets", "GET", "/api/targets", read, "Say which sets missed their standard error",
+       campaign::list_targets},
+      starting_programs(idempotent({"open_evaluator", "POST", "/api/evaluators", run,
+                                    "Begin to use a simulator as a model", campaign::open_evaluator})),
+      idempotent({"order_evaluations", "POST", "/api/evaluators/{evaluator}", run,
+                  "Ask for results, or no longer", campaign::order_evaluations}),
+      idempotent({"await_evaluations", "POST", "/api/evaluators/{evaluator}/await", run,
+                  "Wait for the next results", campaign::await_evaluations}),
       idempotent(
           {"add_watch", "POST", "/api/watches", run, "Name some work to wait for", campaign::add_watch}),
       {"await_watch", "GET", "/api/watches/{watch}", run, "Wait for it a while", campaign::await_watch},

@@ -38,7 +38,7 @@ void Change::commit() {
   workspace_.journal_.confirm();
   workspace_.watches_.apply(moves_);
   lock_.unlock();
-  for (auto& [host, jobs] : withdrawn_) workspace_.crew_.withdraw(host, std::move(jobs));
+  for (const auto& [host, jobs] : withdrawn_) workspace_.crew_.withdraw(host, jobs);
   if (adds_demand_) workspace_.crew_.wake();
 }
 
@@ -86,11 +86,10 @@ Id Change::add_set(const Executable& simulator, std::string_view parameters, con
 void Change::add_job(const JobRef& job, const JobContent& content) {
   database().run(
       "INSERT INTO jobs (executable, set_id, id, status, order_key, run_id, seed, parameters, earlier, "
-      "created_at) "
-      "VALUES (?, ?, ?, 0, ?, ?, ?, ?, ?, ?)",
+      "request_key, created_at) VALUES (?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?)",
       {job.executable, job.set, job.id, job.order, job.run ? store::Value(job.run) : store::Value(),
        content.seed, content.parameters ? store::Value(store::Blob{*content.parameters}) : store::Value(),
-       content.earlier, time_});
+       content.earlier, content.request_key, time_});
   count(job, 1);
 }
 

@@ -10,6 +10,7 @@ struct JobContent {
   std::optional<std::int64_t> seed;
   std::optional<std::string> parameters;  ///< An analysis's cells.
   std::optional<std::string> earlier;
+  std::optional<std::string> request_key;
 };
 
 /// A transaction; there is one at a time. Jobs come, go and change state only through its members, which keep

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "campaign/aims.hpp"
 #include "campaign/analyses.hpp"
 #include "campaign/inputs.hpp"
 #include "campaign/result_tree.hpp"
@@ -81,6 +82,7 @@ class Collector {
     std::vector<std::pair<std::filesystem::path, Json>> labels;
     for (const auto& [set, run] : touched_sets_) {
       const Executable& simulator = change_.catalog().executable(run.executable);
+      add_runs_for_aim(change_, simulator, set);
       analyze_set_if_settled(change_, run);
       labels.emplace_back(change_.workspace().results() / set_directory(simulator, set) / parameters_file,
                           named_values(simulator.parameters, set_parameters(change_, simulator, set)));

@@ -8,15 +8,19 @@
 namespace shoal::campaign {
 
 struct Crew::Station {
-  Station(Workspace& workspace, const Host& host) : spec(host.spec), ledger(workspace, host.key) {}
+  Station(Workspace& workspace, const Host& host)
+      : spec(host.spec),
+        ledger(workspace, host.key),
+        model_ledger(workspace, host.key, HostLedger::Share::models) {}
 
   hosts::HostSpec spec;
   HostLedger ledger;
-  std::unique_ptr<jobs::Runner> runner;
+  HostLedger model_ledger;
+  std::vector<std::unique_ptr<jobs::Runner>> runners;  // The first is that of commands.
 };
 
-Crew::Crew(Workspace& workspace, RunnerMaker make_runner)
-    : workspace_(workspace), make_runner_(std::move(make_runner)) {}
+Crew::Crew(Workspace& workspace, RunnerMaker make_runner, jobs::PoolStarter start_pool)
+    : workspace_(workspace), make_runner_(std::move(make_runner)), start_pool_(std::move(start_pool)) {}
 
 Crew::~Crew() = default;
 
@@ -27,8 +31,10 @@ void Crew::follow_catalog() {
   for (const Host& host : hosts) {
     if (stations_.contains(host.key)) continue;
     auto station = std::make_unique<Station>(workspace_, host);
-    station->runner =
-        make_runner_(host.spec, station->ledger, workspace_.folder() / "hosts" / host.id.text());
+    station->runners.push_back(
+        make_runner_(host.spec, station->ledger, workspace_.folder() / "hosts" / host.id.text()));
+    if (start_pool_)
+      station->runners.push_back(jobs::make_model_runner(host.spec, station->model_ledger, start_pool_));
     HostLedger& ledger = station->ledger;
     {
       const std::scoped_lock lock(mutex_);
@@ -61,25 +67,36 @@ void Crew::keep_only(const std::vector<Host>& hosts) {
 
 void Crew::wake() {
   const std::scoped_lock lock(mutex_);
-  for (const auto& [key, station] : stations_) station->runner->wake();
+  for (const auto& [key, station] : stations_) {
+    for (const auto& runner : station->runners) runner->wake();
+  }
 }
 
-void Crew::withdraw(Key host, std::vector<std::string> jobs) {
+void Crew::withdraw(Key host, const std::vector<std::string>& jobs) {
   const std::scoped_lock lock(mutex_);
-  if (stations_.contains(host) && !jobs.empty()) stations_.at(host)->runner->withdraw(std::move(jobs));
+  if (!stations_.contains(host) || jobs.empty()) return;
+  for (const auto& runner : stations_.at(host)->runners) runner->withdraw(jobs);
 }
 
 std::string Crew::peek(Key host, const Id& job, const std::string& file, std::size_t most_bytes) {
   const std::shared_lock staffing(staffing_);
-  return stations_.contains(host) ? stations_.at(host)->runner->peek(job.text(), file, most_bytes) : "";
+  return stations_.contains(host) ? stations_.at(host)->runners.front()->peek(job.text(), file, most_bytes)
+                                  : "";
+}
+
+jobs::Edition Crew::inspect(Key host, const jobs::Program& program) {
+  const std::shared_lock staffing(staffing_);
+  if (!stations_.contains(host)) throw Error("the host has just been changed or removed");
+  return stations_.at(host)->runners.front()->inspect(program);
 }
 
 std::vector<std::string> Crew::troubles() {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> troubles;
   for (const auto& [key, station] : stations_) {
-    const std::string trouble = station->ledger.trouble();
-    if (!trouble.empty()) troubles.push_back(station->spec.name + ": " + trouble);
+    for (const std::string& trouble : {station->ledger.trouble(), station->model_ledger.trouble()}) {
+      if (!trouble.empty()) troubles.push_back(station->spec.name + ": " + trouble);
+    }
   }
   return troubles;
 }

@@ -74,14 +74,21 @@ Json text_or_null(std::string_view text) {
 }
 
 Keys program_keys() {
-  return {
-      "command",     "pre_process_script", "local_pre_process_script", "print_version_command", "source_dir",
-      "support_mpi", "files_to_copy"};
+  return {"command",
+          "pre_process_script",
+          "local_pre_process_script",
+          "print_version_command",
+          "source_dir",
+          "support_mpi",
+          "files_to_copy",
+          "umbridge"};
 }
 
 jobs::Program read_program(const Fields& fields) {
-  fields.required("command");
   jobs::Program program;
+  if (fields.has("umbridge"))
+    program.call = within("umbridge", [&] { return read_model_call(*fields.find("umbridge")); });
+  if (!program.call) fields.required("command");
   program.command = script_in(fields, "command");
   program.pre_process = script_in(fields, "pre_process_script");
   program.local_pre_process = script_in(fields, "local_pre_process_script");
@@ -101,23 +108,26 @@ jobs::Program read_program(const Fields& fields) {
 }
 
 Json::Object to_json(const jobs::Program& program) {
-  Json::Object members{{"command", program.command},
+  Json::Object members{{"command", program.call ? text_or_null(program.command) : program.command},
                        {"pre_process_script", text_or_null(program.pre_process)},
                        {"local_pre_process_script", text_or_null(program.local_pre_process)},
                        {"print_version_command", text_or_null(program.version_command)},
                        {"source_dir", text_or_null(program.source_dir)},
                        {"support_mpi", program.is_mpi}};
   if (!program.files_to_copy.empty()) members.emplace_back("files_to_copy", program.files_to_copy);
+  if (program.call) members.emplace_back("umbridge", to_json(*program.call));
   return members;
 }
 
 Executable read_simulator(const Json& definition) {
-  const Fields fields(definition, joined({executable_keys(), {"sequential_seed"}}));
+  const Fields fields(definition, joined({executable_keys(), {"sequential_seed", "deterministic"}}));
   Executable simulator = read_executable(fields);
   if (fields.has("files_to_copy")) throw InputError("files_to_copy is for analyzers only");
   if (simulator.parameters.empty())
     throw InputError("a simulator needs at least one of parameter_definitions");
   simulator.sequential_seed = fields.flag("sequential_seed");
+  simulator.is_deterministic = fields.flag("deterministic");
+  if (simulator.program.call) within("umbridge", [&] { check_model_call(simulator); });
   return simulator;
 }
 
@@ -126,6 +136,7 @@ Executable read_analyzer(const Json& definition) {
                                           {"simulator", "type", "auto_run", "auto_run_host",
                                            "auto_run_submitted_to_id", "auto_run_host_group_id"}}));
   Executable analyzer = read_executable(fields);
+  if (analyzer.program.call) throw InputError("umbridge is for simulators only");
   analyzer.simulator = fields.required("simulator");
   analyzer.target =
       static_cast<Executable::Target>(place_among("type", fields.required("type"), target_names));
@@ -156,6 +167,7 @@ Json::Object to_json(const Executable& executable) {
                                  {"time_limit", executable.time_limit}});
   if (!executable.is_analyzer()) {
     members.emplace_back("sequential_seed", executable.sequential_seed);
+    members.emplace_back("deterministic", executable.is_deterministic);
     return members;
   }
   members.insert(members.end(),

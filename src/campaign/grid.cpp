@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "campaign/cells.hpp"
 #include "hosts/script.hpp"
@@ -47,6 +48,8 @@ void append_range(Json::Array& values, const Parameter& parameter, std::string_v
   std::vector<std::string_view> parts = hosts::split(text, ':');
   if (parts.size() == 2 && !text.ends_with(':')) parts.emplace_back("1");
   if (parts.size() != 3) throw InputError("{}: \"{:.60}\" is not start:stop:step", parameter.key, text);
+  if (parts[2] == "log")
+    throw InputError("{}={:.60}: a logarithmic range needs a design, such as sobol", parameter.key, text);
   for (std::string_view& part : parts) parameter.cast(std::string(part = hosts::trimmed(part)));
   within(fmt::format("{}={:.60}", parameter.key, text), [&] {
     std::array numbers{decimal_from(parts[0]), decimal_from(parts[1]), decimal_from(parts[2])};
@@ -124,10 +127,12 @@ Grid::Grid(const Parameters& parameters, const Fields& request) : width_(paramet
     return std::ranges::any_of(
         axes_, [&](const Axis& axis) { return std::ranges::count(axis.columns, column) > 0; });
   };
+  const std::optional<Design> design = Design::in(request);
   for (const std::string_view form : {"ranges", "values", "fixed"}) {
     for (const auto& [key, given] : request.members(form)) {
       const std::size_t column = place_of(parameters, key);
       if (is_given(column)) throw InputError("the parameter {} is given twice", key);
+      if (design && form == "ranges") continue;
       Json::Array values;
       if (form == "ranges") {
         values = expand(parameters[column], text_of(given));
@@ -139,6 +144,7 @@ Grid::Grid(const Parameters& parameters, const Fields& request) : width_(paramet
       if (values.empty()) throw InputError("{} is given no value", key);
       add_values(column, values);
     }
+    if (design && form == "ranges") add_design(parameters, *design, request.members(form));
   }
   for (std::size_t column = 0; column < width_; ++column) {
     if (!is_given(column)) add_values(column, {default_of(parameters[column])});
@@ -171,6 +177,25 @@ void Grid::add_points(const Parameters& parameters, std::span<const Json> points
       }
     }
   }
+  add(std::move(axis));
+}
+
+void Grid::add_design(const Parameters& parameters, const Design& design, const Json::Object& ranges) {
+  std::map<std::size_t, Span> spans;  // By column, so that the order of the arguments changes no point.
+  for (const auto& [key, given] : ranges) {
+    const std::size_t column = place_of(parameters, key);
+    const Span span(parameters[column], text_of(given));
+    span.varies() ? static_cast<void>(spans.emplace(column, span)) : add_values(column, {span.at(0.5)});
+  }
+  if (spans.empty()) throw InputError("a design needs a range to sample, such as x=0:1");
+  Axis axis;
+  for (const auto& [column, span] : spans) axis.columns.push_back(column);
+  std::size_t bytes = 0;
+  design.for_each(spans.size(), [&](const Vector& point) {
+    for (std::size_t i = 0; const auto& [column, span] : spans)
+      bytes += axis.cells.emplace_back(cell_for(column, span.at(point[i++]))).size();
+    if (bytes > max_bytes) throw InputError("the values of a sweep may take at most {} GiB", max_bytes >> 30);
+  });
   add(std::move(axis));
 }
 

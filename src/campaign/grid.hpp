@@ -2,8 +2,7 @@
 
 #include <functional>
 
-#include "campaign/fields.hpp"
-#include "campaign/parameters.hpp"
+#include "campaign/grid_design.hpp"
 
 namespace shoal::campaign {
 
@@ -12,7 +11,7 @@ namespace shoal::campaign {
 Json::Array expand(const Parameter& parameter, std::string_view text);
 
 /// The points of a sweep: the product of a request's "points", "ranges", "values" and "fixed", with defaults
-/// for the rest.
+/// for the rest. With a design, its samples stand in for the product of the ranges.
 class Grid {
  public:
   static constexpr std::size_t max_points = 2'000'000;
@@ -35,6 +34,7 @@ class Grid {
   };
 
   void add_points(const Parameters& parameters, std::span<const Json> points);
+  void add_design(const Parameters& parameters, const Design& design, const Json::Object& ranges);
   void add_values(std::size_t column, const Json::Array& values);
   void add(Axis axis);
 

@@ -114,6 +114,7 @@ std::vector<jobs::Batch> HostLedger::open_batches() {
       view.database().query("SELECT id, order_key, launch FROM batches WHERE host = ? ORDER BY id", {host_});
   while (row.step()) {
     const Launch launch = Launch::load(view.database(), row.integer(2));
+    if (!is_own(launch.program)) continue;
     jobs::Batch& batch = batches.emplace_back();
     batch.id = row.text(0);
     batch.kind = row.integer(1);
@@ -168,7 +169,7 @@ std::string HostLedger::trouble() {
 
 const Host* HostLedger::own_among(const Waiting& waiting) const {
   const auto found = std::ranges::find(waiting.hosts, host_, &Record::key);
-  return found == waiting.hosts.end() ? nullptr : *found;
+  return found == waiting.hosts.end() || !is_own(waiting.executable->program) ? nullptr : *found;
 }
 
 }  // namespace shoal::campaign

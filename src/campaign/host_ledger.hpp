@@ -25,7 +25,11 @@ std::vector<Waiting> waiting_orders(const View& view);
 /// The jobs of a workspace as the runner of one host sees them.
 class HostLedger final : public jobs::Ledger {
  public:
-  HostLedger(Workspace& workspace, Key host) : workspace_(workspace), host_(host) {}
+  /// Each has a runner of its own.
+  enum class Share { commands, models };
+
+  HostLedger(Workspace& workspace, Key host, Share share = Share::commands)
+      : workspace_(workspace), host_(host), share_(share) {}
 
   std::vector<jobs::Demand> demand() override;
   std::vector<jobs::Batch> claim(std::int64_t kind, std::span<const std::size_t> sizes) override;
@@ -39,9 +43,13 @@ class HostLedger final : public jobs::Ledger {
 
  private:
   const Host* own_among(const Waiting& waiting) const;
+  bool is_own(const jobs::Program& program) const {
+    return program.call.has_value() == (share_ == Share::models);
+  }
 
   Workspace& workspace_;
   const Key host_;
+  const Share share_;
   std::mutex mutex_;
   std::string trouble_;
 };

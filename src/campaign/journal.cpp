@@ -10,6 +10,17 @@ void Journal::announce(const std::vector<Touch>& touches) {
   for (; entries_.size() > capacity; entries_.pop_front()) last_forgotten_ = entries_.front().first;
 }
 
+void Journal::confirm() {
+  const std::scoped_lock lock(mutex_);
+  ++revision_;
+  confirmed_.notify_all();
+}
+
+void Journal::await(std::uint64_t revision, std::chrono::steady_clock::time_point deadline) const {
+  std::unique_lock lock(mutex_);
+  confirmed_.wait_until(lock, deadline, [&] { return revision_ > revision; });
+}
+
 std::optional<std::vector<Touch>> Journal::since(std::uint64_t revision) const {
   const std::scoped_lock lock(mutex_);
   if (last_forgotten_ > revision) return std::nullopt;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <deque>
 #include <mutex>
 #include <optional>
@@ -28,13 +29,16 @@ class Journal {
   std::uint64_t revision() const { return revision_; }
   /// Call it before the commit, so that no snapshot shows what the journal lacks.
   void announce(const std::vector<Touch>& touches);
-  void confirm() { ++revision_; }
+  void confirm();
+  /// Returns when there is a later revision than this one, or at the deadline.
+  void await(std::uint64_t revision, std::chrono::steady_clock::time_point deadline) const;
   /// All that was announced after that revision, unless some of it has been forgotten.
   std::optional<std::vector<Touch>> since(std::uint64_t revision) const;
 
  private:
   std::atomic<std::uint64_t> revision_ = 0;
   mutable std::mutex mutex_;
+  mutable std::condition_variable confirmed_;
   std::deque<std::pair<std::uint64_t, Touch>> entries_;
   std::uint64_t last_forgotten_ = 0;
 };

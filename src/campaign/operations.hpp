@@ -48,6 +48,13 @@ Json check_host(Workspace& workspace, const Json& request);
 
 Json sweep(Workspace& workspace, const Json& request);
 Json analyze(Workspace& workspace, const Json& request);
+/// How the sets have fared whose sweep aimed at a standard error.
+Json list_targets(Workspace& workspace, const Json& request);
+
+// Runs on behalf of a study, which wants each result as soon as it is there.
+Json open_evaluator(Workspace& workspace, const Json& request);
+Json order_evaluations(Workspace& workspace, const Json& request);
+Json await_evaluations(Workspace& workspace, const Json& request);
 
 Json list_sets(Workspace& workspace, const Json& request);
 Json show_set(Workspace& workspace, const Json& request);

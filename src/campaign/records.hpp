@@ -37,7 +37,8 @@ struct Executable : Record {
 
   // Of a simulator.
   bool sequential_seed = false;
-  std::string folder;  ///< In the result tree. It stays when the name changes.
+  bool is_deterministic = false;  ///< Its parameters decide its result, so a stored one may answer a study.
+  std::string folder;             ///< In the result tree. It stays when the name changes.
 
   // Of an analyzer.
   std::string simulator;
@@ -87,6 +88,12 @@ Json::Object to_json(const Group& group);
 Json::Object to_json(const jobs::Program& program);
 jobs::Program read_program(const Fields& fields);
 Keys program_keys();
+
+/// The field "umbridge".
+jobs::ModelCall read_model_call(const Json& definition);
+Json to_json(const jobs::ModelCall& call);
+/// Throws InputError unless the rest of a simulator's definition suits its UM-Bridge model.
+void check_model_call(const Executable& simulator);
 
 TextMap read_text_map(const Fields& fields, std::string_view key);
 Json to_json(const TextMap& texts);

@@ -70,6 +70,17 @@ CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE notifications (
   id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, text TEXT NOT NULL, link TEXT NOT NULL,
   read INTEGER NOT NULL DEFAULT 0);
+
+-- What a study calls a run, so that it finds its own again when it resumes.
+ALTER TABLE jobs ADD COLUMN request_key TEXT;
+CREATE INDEX jobs_by_request ON jobs (request_key) WHERE request_key IS NOT NULL;
+
+-- Standard errors that sweeps aim at. A set follows the latest aim that named it.
+CREATE TABLE aims (
+  key INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT NOT NULL, order_key INTEGER NOT NULL, runs_left INTEGER NOT NULL,
+  created_at REAL NOT NULL);
+CREATE TABLE aimed_sets (
+  simulator INTEGER, set_id TEXT, aim INTEGER NOT NULL, PRIMARY KEY (simulator, set_id)) WITHOUT ROWID;
 )sql"};
 
 }  // namespace

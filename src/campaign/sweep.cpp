@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "campaign/change.hpp"
+#include "campaign/aims.hpp"
 #include "campaign/grid.hpp"
 #include "campaign/inputs.hpp"
 #include "campaign/operations.hpp"
@@ -20,6 +20,14 @@ struct Replicas {
 
 Replicas replicas_in(const Fields& request, const Executable& simulator) {
   const std::optional<std::size_t> count = request.count("runs", 0, max_runs);
+  if (const std::optional<Aim> aim = Aim::in(request)) {
+    if (request.has("seeds") || request.flag("same_seeds"))
+      throw InputError("a sweep with a target_se chooses its own seeds");
+    const std::size_t first = count.value_or(std::min(Aim::first_runs, aim->max_runs.value_or(max_runs)));
+    if (first < 2 || first > aim->max_runs.value_or(max_runs))
+      throw InputError("with a target_se, the first runs must number from 2 to max_runs");
+    return {first};
+  }
   Replicas replicas{count.value_or(1)};
   std::unordered_set<std::int64_t> taken;
   for (const std::string& text : request.texts("seeds")) {
@@ -56,6 +64,9 @@ class Sweeper {
       order_ = order.amended(change.catalog(), simulator, request).save(change.database(), simulator);
     had_sets_ = change.set_count(simulator) > 0;
   }
+
+  Sweeper(Change& change, const Executable& simulator, std::size_t runs, Key order)
+      : change_(change), simulator_(simulator), replicas_{runs}, reorders_(false), order_(order) {}
 
   void expect_sets(std::size_t count) const {
     if (count * replicas_.count > max_runs) {
@@ -105,8 +116,20 @@ class Sweeper {
     add_runs(set, existing);
   }
 
+  void aim(const Fields& request, const Aim& aim) {
+    if (const std::size_t first = sets_.size() * replicas_.count; first > aim.budget.value_or(first)) {
+      throw InputError("{} sets of {} first runs pass the budget of {}", sets_.size(), replicas_.count,
+                       *aim.budget);
+    }
+    std::vector<Id> sets;
+    for (const Json& set : sets_) sets.push_back(Id::stored(set.string()));
+    new_runs_ += take_aim(change_, simulator_, sets, request, order_);
+    aimed_runs_ = 0;
+    for (const Id& set : sets) *aimed_runs_ += change_.counts(simulator_, set).total();
+  }
+
   Json reply() {
-    const std::size_t runs = sets_.size() * replicas_.count;
+    const std::size_t runs = aimed_runs_.value_or(sets_.size() * replicas_.count);
     Json::Object reply{
         {"simulator", simulator_.name}, {"new_sets", new_sets_}, {"runs", runs}, {"new_runs", new_runs_}};
     reply.emplace_back("sets", std::move(sets_));
@@ -140,21 +163,28 @@ class Sweeper {
   std::unordered_set<std::int64_t> seeds_;  // Of the set at hand.
   std::size_t new_sets_ = 0;
   std::size_t new_runs_ = 0;
+  std::optional<std::size_t> aimed_runs_;
 };
 
 }  // namespace
+
+void fill_set(Change& change, const Executable& simulator, const Id& set, std::size_t count, Key order) {
+  Sweeper(change, simulator, count, order).add_set(set);
+}
 
 Json sweep(Workspace& workspace, const Json& request) {
   const Fields fields(request,
                       joined({{"simulator", "sets", "runs", "seeds", "same_seeds", "dry_run", "only_new"},
                               Grid::keys(),
+                              Design::keys(),
+                              Aim::keys(),
                               Order::keys()}));
   Change change(workspace);
   const Executable& simulator = change.catalog().simulator(fields.text("simulator"));
   Sweeper sweeper(change, simulator, fields);
   if (fields.has("sets")) {
-    if (fields.has("points") || !fields.members("ranges").empty() || !fields.members("values").empty() ||
-        !fields.members("fixed").empty()) {
+    if (fields.has("points") || Design::in(fields) || !fields.members("ranges").empty() ||
+        !fields.members("values").empty() || !fields.members("fixed").empty()) {
       throw InputError("give either sets or values of parameters");
     }
     sweeper.expect_sets(fields.list("sets").size());
@@ -167,6 +197,7 @@ Json sweep(Workspace& workspace, const Json& request) {
     sweeper.expect_sets(grid.size());
     grid.for_each([&](std::string_view parameters) { sweeper.add_point(parameters); });
   }
+  if (const std::optional<Aim> aim = Aim::in(fields)) sweeper.aim(fields, *aim);
   Json reply = sweeper.reply();
   if (!fields.flag("dry_run")) change.commit();
   return reply;

@@ -2,6 +2,7 @@
 
 #include "campaign/change.hpp"
 #include "campaign/copies.hpp"
+#include "campaign/evaluators.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/result_tree.hpp"
 #include "campaign/sheets.hpp"
@@ -30,12 +31,14 @@ Counts counts_in(store::Statement& row) {
 
 }  // namespace
 
-Workspace::Workspace(const std::filesystem::path& folder, Crew::RunnerMaker make_runner)
+Workspace::Workspace(const std::filesystem::path& folder, Crew::RunnerMaker make_runner,
+                     jobs::PoolStarter start_pool)
     : folder_(made(folder)),
       writer_(folder_ / database_name, migrations()),
       catalog_(std::make_shared<Catalog>(Catalog::load(writer_))),
       sheets_(std::make_shared<Sheets>(*this)),
-      crew_(*this, std::move(make_runner)) {
+      evaluators_(std::make_shared<Evaluators>()),
+      crew_(*this, std::move(make_runner), std::move(start_pool)) {
   note_location(writer_, folder_ / database_name);
   if (writer_.integer("SELECT last_key FROM workspace") == 0) {
     Change change(*this);

@@ -10,6 +10,7 @@
 
 namespace shoal::campaign {
 
+class Evaluators;
 class Sheets;
 
 /// A folder of records and results, and the hosts at work on it. All members are thread-safe. Read it through
@@ -20,7 +21,8 @@ class Workspace {
   static constexpr const char* backup_name = "backup.sqlite";
   static constexpr const char* results_name = "results";
 
-  Workspace(const std::filesystem::path& folder, Crew::RunnerMaker make_runner);
+  Workspace(const std::filesystem::path& folder, Crew::RunnerMaker make_runner,
+            jobs::PoolStarter start_pool = {});
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
@@ -28,6 +30,7 @@ class Workspace {
   const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path results() const { return folder_ / results_name; }
   Watches& watches() { return watches_; }
+  Evaluators& evaluators() { return *evaluators_; }
   Crew& crew() { return crew_; }
   const Journal& journal() const { return journal_; }
   Sheets& sheets() { return *sheets_; }
@@ -54,6 +57,7 @@ class Workspace {
   std::mutex trash_mutex_;
   Journal journal_;
   std::shared_ptr<Sheets> sheets_;
+  std::shared_ptr<Evaluators> evaluators_;
   Watches watches_;
   Crew crew_;
   std::jthread janitor_;

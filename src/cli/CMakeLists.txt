@@ -17,7 +17,7 @@ target_link_libraries(shoal PRIVATE
 
 file(GLOB examples CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/examples/*/*.toml ${PROJECT_SOURCE_DIR}/examples/*/*.csv ${PROJECT_SOURCE_DIR}/examples/*/*.nc
-  ${PROJECT_SOURCE_DIR}/examples/*/*pp ${PROJECT_SOURCE_DIR}/examples/*/CMakeLists.txt
+  ${PROJECT_SOURCE_DIR}/examples/*/*pp ${PROJECT_SOURCE_DIR}/examples/*/CMakeLists.txt ${PROJECT_SOURCE_DIR}/examples/*/*.sh
   ${PROJECT_SOURCE_DIR}/examples/*/*.md ${PROJECT_SOURCE_DIR}/examples/*/*.py ${PROJECT_SOURCE_DIR}/examples/*/*.json)
 shoal_embed(shoal examples ${PROJECT_SOURCE_DIR}/examples ${examples})
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/simulator_models.hpp"
 #include "core/interrupt.hpp"
 #include "study/progress_line.hpp"
 #include "study/trial.hpp"
@@ -38,7 +39,7 @@ void print_outputs(const study::ProblemFile& file, std::size_t index, const stud
 }
 
 ExitStatus run(const std::string& problem) {
-  const study::ProblemFile file = study::ProblemFile::read(problem);
+  const study::ProblemFile file = read_problem(problem, study::DataIs::required);
   catch_interrupts();
   const study::Trial trial = study::try_each_level(file);
 
@@ -72,6 +73,7 @@ void add_check(Command program) {
       program.subcommand("check", "Solve each level of a problem once; show outputs, misfit and likely cost");
   const auto problem = std::make_shared<std::string>();
   command.required("problem", *problem, "The problem file");
+  add_simulator_flags(command);
   command.on_run([problem] { return run(*problem); });
 }
 

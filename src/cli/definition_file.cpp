@@ -42,7 +42,10 @@ DefinitionFile::DefinitionFile(std::string name)
 
   const Json* stated = parsed.find("source_dir");
   const std::string folder = stated && !stated->is_null() ? stated->string() : "";
-  if (folder.empty() && text_.find("SHOAL_SOURCE_DIR") == text_.npos) return;
+  const Json* model = parsed.find("umbridge");
+  const bool starts_servers =
+      model && model->is_object() && parsed.find("command") && parsed.at("command").is_string();
+  if (folder.empty() && !starts_servers && text_.find("SHOAL_SOURCE_DIR") == text_.npos) return;
   const fs::path base = fs::is_regular_file(name_) ? fs::absolute(name_).parent_path() : fs::current_path();
   field(fields_, "source_dir") = fs::weakly_canonical(folder.empty() ? base : base / folder).string();
 }

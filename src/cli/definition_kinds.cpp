@@ -23,6 +23,8 @@ void add_program_fields(const Form& form) {
 void add_simulator_fields(const Form& form) {
   add_program_fields(form);
   form.text({"--sequential-seed", "BOOL", "Seeds are 1, 2, 3 in each set"});
+  form.text(
+      {"--deterministic", "BOOL", "The parameters decide the result, so studies may reuse stored runs"});
 }
 
 void add_analyzer_fields(const Form& form) {

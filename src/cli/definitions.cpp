@@ -5,6 +5,7 @@
 #include "cli/definition_file.hpp"
 #include "cli/definition_kinds.hpp"
 #include "cli/display.hpp"
+#include "cli/simulator_models.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -192,6 +193,7 @@ void add_kind(const Command& program, const DefinitionKind& kind) {
     return success;
   });
 
+  if (kind.noun == "simulator") add_simulator_serve(command);
   if (kind.noun != "host") return;
   const Form checking = subcommand("check", "Try a host, and say what is wrong with it");
   checking.text(name, Times::once);

@@ -46,7 +46,7 @@ ExitStatus run(const std::string& name) {
     fs::create_directories(fs::path(file.name).parent_path());
     write_file(file.name, file.content);
   }
-  if (fs::exists(fs::path(name) / "problem.toml")) {
+  if (fs::exists(fs::path(name) / "problem.toml") && !fs::exists(fs::path(name) / "simulator.json")) {
     fmt::print("Copied the example into {0}/. Run it with:\n  shoal infer {0}/problem.toml --out {0}/out\n",
                name);
   } else {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cli/activity.hpp"
-#include "cli/form.hpp"
+#include "cli/simulator_models.hpp"
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 
@@ -30,7 +30,7 @@ std::string name_of(const std::filesystem::path& out) {
 
 ExitStatus run(const Arguments& given) {
   if (given.seed < 0) throw InputError("--seed must be 0 or more");
-  study::ProblemFile file = study::ProblemFile::read(given.problem, given.data);
+  study::ProblemFile file = read_problem(given.problem, given.data);
   const study::Setup setup{.method = given.method,
                            .folder = given.out,
                            .seed = static_cast<std::uint64_t>(given.seed),
@@ -55,8 +55,8 @@ Command add_study(Command program, const std::string& method, const std::string&
   command.optional("--seed", given->seed, "Fixes every random number (default 0)");
   command.flag("--same-model", given->same_model,
                "Keep the logged solves although the model's command or files have changed");
-  add_workspace_flag(command);
   add_activity_flag(command);
+  add_simulator_flags(command);
   command.on_run([given] { return run(*given); });
   return command;
 }

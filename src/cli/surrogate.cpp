@@ -8,12 +8,15 @@
 
 #include "cli/access_flags.hpp"
 #include "cli/commands.hpp"
+#include "cli/form.hpp"
 #include "cli/numbers.hpp"
+#include "cli/simulator_models.hpp"
 #include "core/csv.hpp"
 #include "core/interrupt.hpp"
 #include "core/table_columns.hpp"
 #include "core/terminal.hpp"
 #include "core/text.hpp"
+#include "study/simulator_training.hpp"
 #include "study/training.hpp"
 #include "umbridge/server.hpp"
 
@@ -31,6 +34,8 @@ struct FitArguments {
   std::string out;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  std::vector<std::string> where;
+  std::string version;
   std::optional<std::int64_t> level;
   std::optional<std::int64_t> points;
   std::optional<std::int64_t> seed;
@@ -58,6 +63,36 @@ void check_target(const FitArguments& given) {
     throw InputError("--out must name a file in a folder that can be written, not {}", given.out);
 }
 
+/// A name that is no file's is a simulator's.
+std::optional<study::StoredRuns> stored_runs(const FitArguments& given) {
+  std::error_code ignored;
+  if (given.source.find_first_of("./") != std::string::npos || fs::is_regular_file(given.source, ignored)) {
+    if (!given.where.empty() || !given.version.empty())
+      throw InputError("--where and --version are for a simulator's runs");
+    return std::nullopt;
+  }
+  if (given.level || given.points || given.seed || given.same_model)
+    throw InputError("--level, --points, --seed and --same-model are for a problem file, not a simulator");
+  Json::Object request{
+      {"simulator", given.source}, {"format", "json"}, {"provenance", true}, {"where", given.where}};
+  if (!given.version.empty()) request.emplace_back("version", given.version);
+  std::string table;
+  api::Connection(chosen_workspace(), {}).call("results", request, [&](std::string_view piece) {
+    table += piece;
+  });
+  study::StoredRuns runs = study::StoredRuns::from(Json::parse(table).array(), given.inputs, given.outputs);
+  print_note(
+      fmt::format("{} runs in {} sets, by {}. Left out: {} that failed, {} that lack an output, and {} that "
+                  "have not finished.",
+                  runs.used, runs.sets, fmt::join(runs.data.input_names, ", "), runs.failed, runs.lacking,
+                  runs.unfinished));
+  if (runs.runs_per_point > 1)
+    print_note(fmt::format(
+        "Each point is the mean of about {} replicates, and the fitted noise that of such a mean.",
+        runs.runs_per_point));
+  return runs;
+}
+
 TrainingData training_data(const FitArguments& given) {
   if (lower_case(fs::path(given.source).extension().string()) != ".toml") {
     if (given.level || given.points || given.seed || given.same_model)
@@ -73,7 +108,7 @@ TrainingData training_data(const FitArguments& given) {
                                  static_cast<std::uint64_t>(given.seed.value_or(0)),
                                  given.out + ".solves.sqlite", given.same_model};
   TrainingData::check_size(plan.points, 1, 1);
-  return study::gather_training_data(study::ProblemFile::read(given.source, study::DataIs::optional), plan);
+  return study::gather_training_data(read_problem(given.source, study::DataIs::optional), plan);
 }
 
 void print_accuracy(const Surrogate& fitted) {
@@ -94,7 +129,9 @@ ExitStatus fit(const FitArguments& given) {
   const surrogate::FitOptions options{surrogate::family_named(given.kernel), given.shared_kernel};
   check_target(given);
   catch_interrupts();
-  TrainingData data = training_data(given);
+  std::optional<study::StoredRuns> runs = stored_runs(given);
+  const Vector noise = runs ? runs->noise : Vector{};
+  TrainingData data = runs ? std::move(runs->data) : training_data(given);
   data.check();
   print_note(fmt::format("fitting {} points", data.points.size()));
   const TimePoint began = Clock::now();
@@ -103,6 +140,9 @@ ExitStatus fit(const FitArguments& given) {
   fitted.save(given.out);
   if (!given.json) {
     print_accuracy(fitted);
+    if (!noise.empty() && noise.size() <= max_listed)
+      fmt::print("\nThe errors include the noise of the runs. Its sd among replicates is {:.3g}.\n",
+                 fmt::join(noise, ", "));
     fmt::print("\nFitted to {} points, with a log likelihood of {:.6g}. Saved in {}\n",
                fitted.data().points.size(), fitted.log_likelihood(), given.out);
     return success;
@@ -114,11 +154,20 @@ ExitStatus fit(const FitArguments& given) {
                                       {"leave_one_out_error", found.error},
                                       {"logarithmic", found.is_logarithmic}});
   }
-  fmt::print("{}\n", Json(Json::Object{{"points", fitted.data().points.size()},
-                                       {"log_likelihood", fitted.log_likelihood()},
-                                       {"fit_seconds", fit_seconds},
-                                       {"outputs", outputs}})
-                         .dump());
+  Json::Object summary{{"points", fitted.data().points.size()},
+                       {"log_likelihood", fitted.log_likelihood()},
+                       {"fit_seconds", fit_seconds},
+                       {"outputs", outputs}};
+  if (runs) {
+    summary.emplace_back("runs", Json::Object{{"sets", runs->sets},
+                                              {"used", runs->used},
+                                              {"failed", runs->failed},
+                                              {"lacking", runs->lacking},
+                                              {"unfinished", runs->unfinished},
+                                              {"per_point", runs->runs_per_point},
+                                              {"replicate_sd", noise}});
+  }
+  fmt::print("{}\n", Json(std::move(summary)).dump());
   return success;
 }
 
@@ -181,13 +230,13 @@ ExitStatus serve(const UseArguments& given) {
 
 void add_fit(Command parent) {
   const Command command =
-      parent.subcommand("fit", "Fit a surrogate to a table, or to a problem file's model");
+      parent.subcommand("fit", "Fit a surrogate to a table, a simulator's runs or a problem file's model");
   const auto given = std::make_shared<FitArguments>();
-  command.required("source", given->source, "A table, or a problem file (.toml)");
+  command.required("source", given->source, "A table, a simulator's name, or a problem file (.toml)");
   command.required("--out", given->out, "The file to save it in");
-  command.optional("--input", given->inputs, "A table's column that holds an input; repeat it");
+  command.optional("--input", given->inputs, "A column or parameter that holds an input; repeat it");
   command.optional("--output", given->outputs,
-                   "A column that holds an output; repeat it (default: the rest)");
+                   "A column or result that holds an output; repeat it (default: the rest)");
   command.optional("--level", given->level, "The problem's level to learn (default: the last)");
   command.optional("--points", given->points, "How many solves to spread over the prior (default 512)");
   command.optional("--seed", given->seed, "Fixes those points (default 0)");
@@ -197,6 +246,13 @@ void add_fit(Command parent) {
   command.flag("--shared-kernel", given->shared_kernel,
                "One kernel for all outputs, as more than 8 always have");
   command.flag("--json", given->json, "Print the errors as JSON");
+  const Command runs = command.under("For a simulator");
+  runs.each(
+      "--where", "TEST", Command::Times::any,
+      [given](const std::string& test) { given->where.push_back(test); },
+      "Only these runs, as in 'n=20'; may be repeated");
+  runs.optional("--version", given->version, "Only the runs of this version");
+  add_simulator_flags(command);
   command.on_run([given] { return fit(*given); });
 }
 

@@ -33,6 +33,31 @@ std::string with_new(std::int64_t count, std::string_view noun, const Json& adde
   return fmt::format("{} ({} new)", counted(count, noun), added.integer());
 }
 
+/// Says which sets have missed their targets.
+void print_targets(const Json& targets) {
+  std::vector<Row> rows{
+      {"set", "parameters", "runs", "result", "standard error", "target", "why it stopped"}};
+  const auto rounded = [](const Json& value) {
+    return value.is_null() ? "" : fmt::format("{:.3g}", value.number());
+  };
+  for (const Json& set : targets.at("items").array()) {
+    for (const auto& [name, result] : set.at("results").object()) {
+      rows.push_back({cell(set, "set"), cell(set, "parameters"), cell(set, "runs"), cell(name),
+                      rounded(result.at("se")), rounded(result.at("target")), cell(set, "reason")});
+    }
+  }
+  fmt::print("{} met the target, and {} missed it{}.\n", counted(targets.at("met").integer(), "set"),
+             cell(targets, "missed"),
+             targets.at("pending").integer() > 0 ? "; still at work: " + cell(targets, "pending") : "");
+  if (rows.size() > 1) print_table(rows);
+}
+
+ExitStatus show_targets(Call& call) {
+  const Json targets = call.send("list_targets");
+  call.print(targets, print_targets);
+  return targets.at("missed").integer() > 0 ? not_converged : success;
+}
+
 ExitStatus sweep(Call& call) {
   parse_json_values(call);
   if (const Json seeds = call.take("seeds"); !seeds.is_null()) {
@@ -47,14 +72,24 @@ ExitStatus sweep(Call& call) {
         "show_simulator", {{"name", field(call.request, "simulator")}, {"versions", false}});
     field(call.request, "points") = campaign::read_points(table.string(), simulator);
   }
-  return order_and_wait(call, "sweep", [dry = call.has("dry_run")](const Json& reply) {
+  const auto describe = [dry = call.has("dry_run")](const Json& reply) {
     // A dry run has no ids for the sets that it would make.
     const std::int64_t sets = std::ssize(reply.at("sets").array());
     return fmt::format("{}{} has {} and {}.", dry ? "Nothing was changed. " : "",
                        "The sweep of " + cell(reply, "simulator"),
                        with_new(sets, "set", reply.at("new_sets")),
                        with_new(reply.at("runs").integer(), "run", reply.at("new_runs")));
+  };
+  if (!call.has("target_se")) return order_and_wait(call, "sweep", describe);
+  Json targets;
+  const ExitStatus status = order_and_wait(call, "sweep", describe, [&](Json::Object& reply) {
+    targets = call.owner().call("list_targets",
+                                {{"simulator", field(reply, "simulator")}, {"sets", field(reply, "sets")}});
+    reply.emplace_back("targets", targets);
   });
+  if (targets.is_null()) return status;
+  if (!call.json) print_targets(targets);
+  return status == success && targets.at("missed").integer() > 0 ? not_converged : status;
 }
 
 ExitStatus analyze(Call& call) {
@@ -73,17 +108,32 @@ void add_sweep(Command program) {
   add_parameter_flags(sweeping);
   sweeping.text({"--table", "FILE", "Points, one a row, with a column for each parameter"});
   sweeping.list({"--in-set", "ID", "An existing parameter set, in place of values; may be repeated", "sets"});
-  sweeping.text({"--runs", "N", "How many runs each set is to have (default 1)"});
+  sweeping.text(
+      {"--runs", "N", "How many runs each set is to have (default 1, or with a target 10 at first)"});
   sweeping.flag("--same-seeds",
                 "Give the first runs of all sets one seed, the second runs another, and so on");
   sweeping.text({"--seeds", "N,N,...", "Give each set a run with each of these seeds"});
   sweeping.flag("--dry-run", "Only count what would be made");
   add_waiting_flags(sweeping);
+  const Form design = sweeping.under("Sample the ranges");
+  design.text({"--design", "KIND", "lhs, sobol or random; a range is then LOW:HIGH, LOW:HIGH:log or a list"});
+  design.text({"--samples", "N", "How many points it has"});
+  design.text({"--design-seed", "N", "Gives other points (default 0)"});
+  const Form aiming = sweeping.under("Add runs until the means are precise");
+  aiming.pairs(
+      {"--target-se", "KEY=ERROR", "A result's standard error, as 0.01 or 2% of its mean; may be repeated"});
+  aiming.text({"--max-runs", "N", "The most for one set (default 1000, unless there is a budget)"});
+  aiming.text({"--budget", "N", "The most for all sets together"});
   sweeping.order();
   sweeping.command().footer(
       "Repeating a sweep adds only what is missing. For example:\n"
       "  shoal sweep ising size=16,32 temperature=1.5:3.5:0.1 --runs 5");
   sweeping.on_run(sweep);
+
+  const Form targets(program, "targets", "Say which sets missed a sweep's --target-se; exit 3 if any did");
+  targets.text({"simulator", "", "Its name"});
+  targets.list({"--in-set", "ID", "Only this parameter set; may be repeated", "sets"});
+  targets.on_run(show_targets);
 
   const Form analyzing(program, "analyze", "Run an analyzer on finished runs, or on their sets");
   analyzing.text({"analyzer", "", "Its name"}, Times::once);

@@ -125,8 +125,10 @@ void explain_failure(api::Connection& owner, const Json& job) {
 }
 
 /// `reply` is printed with --json, together with the final state.
-Json follow(Call& call, const Json::Object& scope, Json::Object reply) {
+Json follow(Call& call, const Json::Object& scope, Json::Object reply,
+            const std::function<void(Json::Object&)>& conclude = nullptr) {
   Json state = await(call.owner(), scope);
+  if (conclude) conclude(reply);
   reply.emplace_back("outcome", state);
   call.print(reply.size() > 1 ? Json(reply) : state,
              [&](const Json&) { fmt::print("Done; {}.\n", summary_of(state)); });
@@ -145,7 +147,8 @@ void add_waiting_flags(const Form& form) {
 }
 
 ExitStatus order_and_wait(Call& call, std::string_view route,
-                          const std::function<std::string(const Json&)>& describe) {
+                          const std::function<std::string(const Json&)>& describe,
+                          const std::function<void(Json::Object&)>& conclude) {
   const bool waits = call.take("detach").is_null() && !call.has("dry_run");
   const Json reply = call.send(route);
   if (!waits || reply.at("sets").array().empty()) {
@@ -158,7 +161,7 @@ ExitStatus order_and_wait(Call& call, std::string_view route,
   for (const char* key : {"simulator", "analyzer", "sets"}) {
     if (const Json* value = reply.find(key); value && !value->is_null()) scope.emplace_back(key, *value);
   }
-  const Json state = follow(call, scope, reply.object());
+  const Json state = follow(call, scope, reply.object(), conclude);
   if (count_of(state, "cancelled") > 0) print_note("`shoal retry` runs those that were cancelled.");
   return count_of(state, "failed") + count_of(state, "cancelled") > 0 ? failure : success;
 }

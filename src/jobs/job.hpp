@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "jobs/model_call.hpp"
+
 namespace shoal::jobs {
 
 /// What a simulator or an analyzer runs. Each text is for bash, with LF line ends; an empty one is absent.
@@ -19,6 +21,9 @@ struct Program {
   std::string source_dir;  ///< If not empty, all four find it in $SHOAL_SOURCE_DIR.
   bool is_mpi = false;
   std::vector<std::string> files_to_copy;  ///< Globs that pick an analyzer's inputs.
+  std::optional<ModelCall> call;           ///< If it is a UM-Bridge model. The command then starts a server.
+
+  bool operator==(const Program&) const = default;
 };
 
 /// What the jobs of one request ask of a host.
@@ -31,6 +36,8 @@ struct Resources {
   std::optional<std::size_t> at_once;
   /// How many share one job of a scheduler. 1 is no packing. If empty, the runner goes by how long they take.
   std::optional<std::size_t> pack;
+
+  bool operator==(const Resources&) const = default;
 };
 
 /// A run whose files an analysis reads.

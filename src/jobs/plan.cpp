@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hosts/scheduler.hpp"
+
 namespace shoal::jobs {
 namespace {
 
@@ -105,6 +107,15 @@ std::size_t pack_width(const Resources& resources, const Allocation& allocation)
   if (resources.mpi_procs > 1) return 1;
   const std::size_t fit = std::max<std::size_t>(1, allocation.cores / resources.omp_threads);
   return std::min({fit, resources.at_once.value_or(fit), resources.pack.value_or(fit)});
+}
+
+std::size_t slots_on(const hosts::HostSpec& host, std::size_t cores, const Resources& resources,
+                     bool packed) {
+  if (host.scheduler == "none") return Machine{cores, host.max_jobs}.width(resources);
+  const auto pack_cores = hosts::make_scheduler(host.scheduler)->pack_cores(resources.host_parameters);
+  const std::size_t width = packed ? pack_width(resources, {.cores = pack_cores.value_or(1)}) : 1;
+  return std::min(resources.at_once.value_or(spread * width),
+                  host.max_jobs.value_or(default_max_jobs) * width);
 }
 
 std::vector<std::size_t> pack_sizes(const Load& load, const Allocation& allocation, std::size_t room,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hosts/host_spec.hpp"
 #include "jobs/ledger.hpp"
 
 // How much work a host takes, and in what portions. No I/O.
@@ -45,6 +46,8 @@ constexpr std::size_t default_max_jobs = 200;
 
 /// How many jobs of a pack run side by side.
 std::size_t pack_width(const Resources& resources, const Allocation& allocation);
+/// How many jobs it takes to keep a host busy. A scheduler has no known end, and gets a modest number.
+std::size_t slots_on(const hosts::HostSpec& host, std::size_t cores, const Resources& resources, bool packed);
 /// The sizes of the packs to submit next, at most `room` of the host's `max_jobs`.
 std::vector<std::size_t> pack_sizes(const Load& load, const Allocation& allocation, std::size_t room,
                                     std::size_t max_jobs);

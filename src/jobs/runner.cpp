@@ -58,6 +58,10 @@ class HostRunner final : public Runner {
     return "";
   }
 
+  Edition inspect(const Program& program) override {
+    return jobs::inspect(depot_.host(), depot_.spec(), program);
+  }
+
  private:
   struct Inbox {
     bool has_news = true;

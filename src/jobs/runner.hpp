@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hosts/host_spec.hpp"
+#include "jobs/edition.hpp"
 #include "jobs/ledger.hpp"
 
 namespace shoal::jobs {
@@ -19,6 +20,8 @@ class Runner {
   /// The last `most_bytes` of a file in the working directory of a job that is out. It may block, and throws
   /// Error if the host does not answer.
   virtual std::string peek(const std::string& job, const std::string& file, std::size_t most_bytes) = 0;
+  /// The program as the host has it now. It blocks and throws as `peek` does.
+  virtual Edition inspect(const Program& /*program*/) { return {}; }
 };
 
 /// `scratch` is a folder of the workspace that is this host's alone, and lasts. It may not exist yet.

@@ -127,6 +127,11 @@ std::vector<std::unique_ptr<Evaluator>> start_pools(std::vector<PoolOptions> poo
   return started;
 }
 
+std::unique_ptr<Evaluator> begin_pool(PoolOptions options, Verdict on_started) {
+  settle({&options, 1}, allotted_cores());
+  return std::make_unique<Pool>(std::move(options), nullptr, std::move(on_started));
+}
+
 std::unique_ptr<Evaluator> start_pool(const PoolOptions& options) {
   return std::move(start_pools({options}).front());
 }

@@ -11,6 +11,10 @@ namespace shoal::pool {
 /// Quick evaluations that wait go to shoal's own servers in batches.
 std::unique_ptr<Evaluator> start_pool(const PoolOptions& options);
 
+/// The same, but it returns at once, and `on_started` later hears how the start went.
+std::unique_ptr<Evaluator> begin_pool(
+    PoolOptions options, std::function<void(const std::optional<std::string>& failure)> on_started);
+
 /// The same for pools that start side by side, share the cores, and share a trace if one is named.
 std::vector<std::unique_ptr<Evaluator>> start_pools(std::vector<PoolOptions> pools,
                                                     const std::filesystem::path& trace = {});

@@ -67,7 +67,8 @@ umask 077 && touch orders {{{}..{}}})sh",
                          .log_folder = options_.job_script.empty() ? log_folder : "",
                          .cpus = options_.threads,
                          .options = options_.options,
-                         .directives = server_.directives});
+                         .directives = server_.directives,
+                         .parameters = options_.parameters});
 }
 
 std::map<std::size_t, Mail> Cluster::exchange(std::size_t seats, const Orders& orders) {

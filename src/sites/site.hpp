@@ -22,12 +22,13 @@ struct SiteOptions {
   std::optional<std::size_t> threads;
   std::chrono::seconds start_timeout{300};  ///< For a server to answer. Time in a queue does not count.
   std::string scheduler = "local";
-  std::string host;                  ///< As ssh knows it. Empty for this machine.
-  std::string remote_directory;      ///< Where servers run on `host`; empty for the home folder.
-  std::vector<std::string> options;  ///< For sbatch or qsub, one argument each.
-  std::string setup;                 ///< Commands for bash, run before each server.
-  std::string node_address;          ///< Commands that print a node's address. Else its name is used.
-  std::chrono::seconds lease{120};   ///< How long a job outlasts the last sign of life from its pool.
+  std::string host;                   ///< As ssh knows it. Empty for this machine.
+  std::string remote_directory;       ///< Where servers run on `host`; empty for the home folder.
+  std::vector<std::string> options;   ///< For sbatch or qsub, one argument each.
+  hosts::ParameterValues parameters;  ///< Those of a workspace's host.
+  std::string setup;                  ///< Commands for bash, run before each server.
+  std::string node_address;           ///< Commands that print a node's address. Else its name is used.
+  std::chrono::seconds lease{120};    ///< How long a job outlasts the last sign of life from its pool.
   /// In place of `command`: a job script in UM-Bridge's style, which reports its URL in a file.
   std::filesystem::path job_script;
 

@@ -14,6 +14,7 @@
 #include "core/files.hpp"
 #include "core/random.hpp"
 #include "http/access.hpp"
+#include "study/simulator_model.hpp"
 
 namespace shoal::study {
 namespace {
@@ -55,25 +56,8 @@ void add_file(const std::string& name, const fs::path& file, std::map<std::strin
 
 }  // namespace
 
-std::vector<std::string> input_words(std::string_view command) {
-  std::vector<std::string> words(1);
-  char quote = 0;
-  bool is_output = false;
-  for (const char letter : std::string(command) + ' ') {
-    if (quote ? letter == quote : letter == '"' || letter == '\'') {
-      quote = quote ? '\0' : letter;
-    } else if (quote || std::string_view(" \t\n=;&|()<>").find(letter) == std::string_view::npos) {
-      words.back() += letter;
-    } else {
-      if (!words.back().empty()) {
-        if (std::exchange(is_output, false)) words.pop_back();
-        words.emplace_back();
-      }
-      is_output = is_output || letter == '>';
-    }
-  }
-  words.pop_back();
-  return words;
+SimulatorModel* ServedModel::simulator() const {
+  return dynamic_cast<SimulatorModel*>(solved.evaluator);
 }
 
 bool is_readable_file(const fs::path& path) {
@@ -115,6 +99,13 @@ std::string first_difference(const std::string& before, const std::string& now) 
 
 std::string model_identity(const ServedModel& model) {
   const LevelEntry& entry = model.entry();
+  if (const SimulatorModel* simulator = model.simulator()) {
+    Json::Object identity = simulator->identity(model.solved.config);
+    identity.insert(
+        identity.end(),
+        {{"name", model.solved.model}, {"config", model.solved.config}, {"fingerprint", entry.fingerprint}});
+    return Json(identity).dump(Json::NonFinite::as_words);
+  }
   const sites::SiteOptions& site = model.site();
   std::vector<std::string> urls = entry.servers.urls;
   for (std::string& url : urls) url = http::without_tokens(url);  // The log is no place for a secret.

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "jobs/edition.hpp"
 #include "study/problem_file.hpp"
 
 namespace shoal::study {
+
+class SimulatorModel;
 
 /// A model, and the level of a problem file whose servers solve it.
 struct ServedModel {
@@ -12,6 +15,7 @@ struct ServedModel {
   std::string label;  ///< Such as "Level 2", for messages.
 
   const LevelEntry& entry() const { return file.levels[level]; }
+  SimulatorModel* simulator() const;  ///< Null for a server.
   const sites::SiteOptions& site() const { return (entry().own_pool ? *entry().own_pool : file.pool).site; }
 };
 
@@ -21,8 +25,7 @@ inline ServedModel served_level(const ProblemFile& file, const infer::Problem& r
           "Level " + std::to_string(level)};
 }
 
-/// The words of a shell command that may name what it reads. The targets of > are left out.
-std::vector<std::string> input_words(std::string_view command);
+using jobs::input_words;
 bool is_readable_file(const std::filesystem::path& path);
 /// Servers write their logs anew at each run.
 bool is_log(const std::filesystem::path& file);

@@ -1,12 +1,14 @@
 #include "study/models.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/error.hpp"
 #include "core/terminal.hpp"
 #include "pool/pool.hpp"
 #include "pool/pool_file.hpp"
 #include "study/series.hpp"
+#include "study/simulator_model.hpp"
 
 namespace shoal::study {
 namespace {
@@ -30,6 +32,10 @@ pool::PoolOptions pool_options(const ProblemFile& file, std::size_t level) {
   return options;
 }
 
+[[noreturn]] void blame(const LevelEntry& entry, const InputError& error) {
+  throw InputError("{}: model {}: {}", entry.where, entry.description, error.what());
+}
+
 void check_sizes(const ProblemFile& file, std::size_t level, const infer::Solved& solved) try {
   const ModelShape shape = solved.evaluator->shape(solved.model, solved.config);
   if (total(shape.inputs) != file.problem.inputs(level)) {
@@ -44,17 +50,17 @@ void check_sizes(const ProblemFile& file, std::size_t level, const infer::Solved
                                            : "a log-likelihood is one number");
   }
 } catch (const InputError& error) {
-  throw InputError("{}: model {}: {}", file.levels[level].where, file.levels[level].description,
-                   error.what());
+  blame(file.levels[level], error);
 }
 
 }  // namespace
 
 Models::Models(const ProblemFile& file) : problem_(file.problem) {
+  open_simulators(file);
   std::vector<pool::PoolOptions> options;
   std::vector<std::size_t> pool_of(file.levels.size());
   for (std::size_t level = 0; level < file.levels.size(); ++level) {
-    if (file.levels[level].servers == Servers{}) continue;
+    if (file.levels[level].servers == Servers{} || !file.levels[level].servers.simulator.empty()) continue;
     const std::size_t first = first_sharing(file, level);
     pool_of[level] = first == level ? options.size() : pool_of[first];
     if (first == level) options.push_back(pool_options(file, level));
@@ -64,11 +70,38 @@ Models::Models(const ProblemFile& file) : problem_(file.problem) {
 
   for (std::size_t level = 0; level < file.levels.size(); ++level) {
     if (auto* solved = std::get_if<infer::Solved>(&problem_.levels[level].source)) {
-      solved->evaluator = pools_[pool_of[level]].get();
+      if (!solved->evaluator) solved->evaluator = pools_[pool_of[level]].get();
       check_sizes(file, level, *solved);
     }
   }
   check_series(file, problem_);
+}
+
+void Models::open_simulators(const ProblemFile& file) {
+  std::map<std::string, std::shared_ptr<SimulatorRuns>> runs;
+  std::map<std::pair<std::string, Sizes>, Evaluator*> models;
+  for (std::size_t level = 0; level < file.levels.size(); ++level) try {
+      const Servers& servers = file.levels[level].servers;
+      if (servers.simulator.empty()) continue;
+      if (!file.connect_to_owner) throw InputError("a simulator needs a workspace");
+      Json::Object order = servers.order;
+      order.emplace_back("simulator", servers.simulator);
+      const std::string place = Json(order).dump();
+      if (!runs.contains(place)) runs[place] = std::make_shared<SimulatorRuns>(file.connect_to_owner, order);
+      const Sizes indices = file.problem.input_indices(level);
+      Evaluator*& model = models[{place, indices}];
+      if (!model) {
+        std::vector<std::string> inputs;
+        for (const std::size_t index : indices) inputs.push_back(file.parameter_names[index]);
+        model = simulators_
+                    .emplace_back(std::make_unique<SimulatorModel>(runs[place], inputs,
+                                                                   SimulatorModel::Seeds::of_requests))
+                    .get();
+      }
+      std::get<infer::Solved>(problem_.levels[level].source).evaluator = model;
+    } catch (const InputError& error) {
+      blame(file.levels[level], error);
+    }
 }
 
 }  // namespace shoal::study

@@ -6,6 +6,7 @@
 #include "core/settings.hpp"
 #include "infer/plan.hpp"
 #include "pool/pool_file.hpp"
+#include "study/simulator_model.hpp"
 #include "study/statistics_tables.hpp"
 #include "surrogate/gaussian_process.hpp"
 
@@ -45,6 +46,13 @@ ModelEntry read_model(const Settings& table, ModelEntry model) {
   if (table.has("serve") && table.has("url")) table.fail("url", "give either serve or url, not both");
   if (table.has("serve")) model.servers = {.command = table.text("serve")};
   if (table.has("url")) model.servers = {.urls = pool::read_urls(table)};
+  if (table.has("simulator")) {
+    for (const char* key : {"serve", "url", "name"}) {
+      if (table.has(key)) table.fail(key, "a simulator has none; its outputs say what it returns");
+    }
+    if (table.text("simulator").empty()) table.fail("simulator", "is empty");
+    model.servers = {.simulator = table.text("simulator")};
+  }
   if (table.has("name")) model.name = table.text("name");
   if (table.has("fingerprint")) model.fingerprint = table.text("fingerprint");
   add_config(table, model);
@@ -74,12 +82,13 @@ infer::Surrogate read_surrogate(const Settings& level, const std::vector<Setting
 
 void add_level(ProblemFile& file, const ModelEntry& model, const Settings& table) {
   if (model.servers == Servers{})
-    table.fail({}, "the model needs serve = \"command\" or url = \"http://...\"");
+    table.fail({}, R"(the model needs serve = "command", url = "http://..." or simulator = "name")");
   file.problem.levels.push_back({.source = infer::Solved{.model = model.name, .config = model.config}});
+  const std::string& name = model.servers.simulator.empty() ? model.name : model.servers.simulator;
   file.levels.push_back(
       {.servers = model.servers,
        .fingerprint = model.fingerprint,
-       .description = model.config.object().empty() ? model.name : model.name + ' ' + model.config.dump(),
+       .description = model.config.object().empty() ? name : name + ' ' + model.config.dump(),
        .where = table.where()});
 }
 
@@ -92,17 +101,53 @@ void add_level(ProblemFile& file, const infer::Surrogate& surrogate, const Setti
 
 ModelEntry read_level_model(const Settings& level, ModelEntry model) {
   if (level.has("model")) {
-    level.table("model").allow_only({"serve", "url", "name", "config", "fingerprint"});
+    level.table("model").allow_only(
+        {"serve", "url", "simulator", "name", "config", "fingerprint", "outputs"});
     model = read_model(level.table("model"), model);
   }
   add_config(level, model);
   return model;
 }
 
+bool returns_log_likelihood(const Settings& model) {
+  return model.has("returns") && model.choice("returns", {"outputs", "log_likelihood"}) == "log_likelihood";
+}
+
+/// [pool] is for the kind of model that [model] names, or else that of the last level.
+bool is_about_a_simulator(const Settings& root) {
+  const Settings model = root.table("model");
+  const std::vector<Settings> levels = root.tables("level");
+  if (model.has("serve") || model.has("url")) return false;
+  return model.has("simulator") ||
+         (!levels.empty() && levels.back().has("model") && levels.back().table("model").has("simulator"));
+}
+
+std::vector<std::string> result_keys_in(const Settings& root, const Settings& model) {
+  if (returns_log_likelihood(root.table("model"))) return read_result_keys(model, 1);
+  return read_result_keys(
+      model, root.has("data") ? std::optional(read_data(root.table("data")).outputs()) : std::nullopt);
+}
+
+/// Gives a simulator its outputs, and says where it runs. `level` is absent in a file that has none.
+ModelEntry completed(ModelEntry model, const Settings& root, const std::optional<Settings>& level) {
+  const bool has_own_outputs = level && level->has("model") && level->table("model").has("outputs");
+  if (model.servers.simulator.empty()) {
+    if (has_own_outputs)
+      level->table("model").fail("outputs", "only a simulator's outputs may differ by level");
+    return model;
+  }
+  model.name =
+      SimulatorModel::model_for(result_keys_in(root, (has_own_outputs ? *level : root).table("model")));
+  if (root.has("pool") && is_about_a_simulator(root)) model.servers.order = read_order(root.table("pool"));
+  if (level && level->has("pool"))
+    model.servers.order = read_order(level->table("pool"), model.servers.order);
+  return model;
+}
+
 void read_levels(const Settings& root, ProblemFile& file) {
   const ModelEntry base = read_model(root.table("model"), {});
   const std::vector<Settings> tables = root.tables("level");
-  if (tables.empty()) return add_level(file, base, root.table("model"));
+  if (tables.empty()) return add_level(file, completed(base, root, std::nullopt), root.table("model"));
   if (tables.size() > max_levels)
     root.fail("level", fmt::format("there may be at most {} levels", max_levels));
 
@@ -111,9 +156,10 @@ void read_levels(const Settings& root, ProblemFile& file) {
     if (table.has("surrogate")) {
       add_level(file, read_surrogate(table, tables), table);
     } else {
-      add_level(file, read_level_model(table, base), table);
+      add_level(file, completed(read_level_model(table, base), root, table), table);
     }
-    if (table.has("pool")) file.levels.back().own_pool = pool::read_pool(table.table("pool"), {}, file.pool);
+    if (table.has("pool") && file.levels.back().servers.simulator.empty())
+      file.levels.back().own_pool = pool::read_pool(table.table("pool"), {}, file.pool);
     infer::Level& level = file.problem.levels.back();
     if (table.has("variance_scale")) level.variance_scale = table.positive("variance_scale");
     level.subchain = optional_count(table, "subchain", 1, 1'000'000);
@@ -141,7 +187,7 @@ void read_series(const Settings& root, ProblemFile& file) {
 
 void read_pool(const Settings& root, ProblemFile& file) {
   file.pool.site.directory = file.path.parent_path();
-  if (!root.has("pool")) return;
+  if (!root.has("pool") || is_about_a_simulator(root)) return;
   const Settings table = root.table("pool");
   file.pool = pool::read_pool(table, {"trace"}, file.pool);
   if (table.has("trace")) file.trace = file.path.parent_path() / table.text("trace");
@@ -175,20 +221,22 @@ infer::SamplerOptions read_sampler(const Settings& table) {
   return options;
 }
 
-bool returns_log_likelihood(const Settings& model) {
-  return model.has("returns") && model.choice("returns", {"outputs", "log_likelihood"}) == "log_likelihood";
-}
-
 infer::Likelihood read_likelihood(const Settings& root) {
   if (!returns_log_likelihood(root.table("model"))) return read_data(root.table("data"));
   if (root.has("data")) root.fail("data", "a model that returns a log-likelihood takes no [data]");
   return {};
 }
 
-std::vector<std::string> read_output_names(const Settings& model, const infer::Likelihood& likelihood) {
+std::vector<std::string> given_output_names(const Settings& root) {
+  const Settings model = root.table("model");
+  return is_about_a_simulator(root) ? names_of_numbers(result_keys_in(root, model)) : model.texts("outputs");
+}
+
+std::vector<std::string> read_output_names(const Settings& root, const infer::Likelihood& likelihood) {
+  const Settings model = root.table("model");
   std::vector<std::string> names;
   if (model.has("outputs")) {
-    names = model.texts("outputs");
+    names = given_output_names(root);
     if (names.size() != likelihood.outputs()) {
       model.fail("outputs", fmt::format("has {} names for {} values", names.size(), likelihood.outputs()));
     }
@@ -229,7 +277,7 @@ ProblemFile ProblemFile::read(const std::filesystem::path& path, DataIs data) {
   root.allow_only({"parameters", "model", "pool", "data", "level", "sampler", "series", "sensitivity",
                    "propagate", "optimize", "folder"});
   const Settings model = root.table("model");
-  model.allow_only({"serve", "url", "name", "config", "fingerprint", "returns", "outputs"});
+  model.allow_only({"serve", "url", "simulator", "name", "config", "fingerprint", "returns", "outputs"});
 
   ProblemFile file{.path = placed(path, root), .root = root};
   Parameters parameters =
@@ -237,9 +285,9 @@ ProblemFile ProblemFile::read(const std::filesystem::path& path, DataIs data) {
   const bool reads_data = data != DataIs::ignored && root.has("data");
   if (data == DataIs::required || reads_data || returns_log_likelihood(model)) {
     file.problem.likelihood = read_likelihood(root);
-    file.output_names = read_output_names(model, file.problem.likelihood);
+    file.output_names = read_output_names(root, file.problem.likelihood);
   } else if (model.has("outputs")) {
-    file.output_names = model.texts("outputs");
+    file.output_names = given_output_names(root);
   }
   file.problem.infers_noise_scale = reads_data && read_noise_scale(root.table("data"), parameters);
   file.parameter_names = std::move(parameters.names);

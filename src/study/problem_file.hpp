@@ -6,13 +6,16 @@
 #include "infer/problem.hpp"
 #include "pool/options.hpp"
 #include "study/series_table.hpp"
+#include "study/simulator_table.hpp"
 
 namespace shoal::study {
 
-/// Where a model's servers come from: a shell command, or else URLs.
+/// Where a model's servers come from: a shell command or URLs. A workspace's simulator needs none.
 struct Servers {
   std::string command;
   std::vector<std::string> urls;
+  std::string simulator;
+  Json::Object order;  ///< Where and how the simulator runs.
 
   bool operator==(const Servers&) const = default;
 };
@@ -49,6 +52,8 @@ struct ProblemFile {
   infer::SamplerOptions sampler;
   std::vector<SeriesEntry> series;
   std::optional<Settings> root;
+  ConnectToOwner
+      connect_to_owner;  ///< For whoever reads the file to fill in, so that it may name simulators.
 };
 
 }  // namespace shoal::study

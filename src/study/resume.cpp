@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/terminal.hpp"
 #include "core/text.hpp"
+#include "study/simulator_model.hpp"
 #include "study/solve_all.hpp"
 #include "surrogate/design.hpp"
 
@@ -122,8 +123,11 @@ std::unique_ptr<LoggedModel> resume(store::EvaluationLog& log, const ServedModel
     solves.clear();
   }
   if (version && same_model) log.relabel(version->id, identity);
-  return std::make_unique<LoggedModel>(*model.solved.evaluator, log,
-                                       version ? version->id : log.add_model(identity), std::move(solves),
+  const store::EvaluationLog::ModelId id = version ? version->id : log.add_model(identity);
+  if (SimulatorModel* simulator = model.simulator())
+    simulator->belongs_to(model.solved.model, model.solved.config,
+                          fmt::format("{}.{}", surroundings.study(), id));
+  return std::make_unique<LoggedModel>(*model.solved.evaluator, log, id, std::move(solves),
                                        std::move(surroundings));
 }
 

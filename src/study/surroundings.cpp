@@ -5,6 +5,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "campaign/id.hpp"
 #include "core/files.hpp"
 #include "study/result_folder.hpp"
 
@@ -38,6 +39,12 @@ std::string digest_if_present(const fs::path& file, bool is_mentioned) try {
 }  // namespace
 
 Surroundings::Surroundings(const ServedModel& model, const std::string& earlier) : file_(model.file) {
+  if (model.simulator()) {
+    const Json before = Json::parse(earlier.empty() ? "{}" : earlier);
+    digests_["study"] = before.find("study") ? before.at("study") : campaign::Id::after({}).text();
+    shows_the_model_ = true;
+    return;
+  }
   const fs::path folder = file_.path.parent_path();
   if (!model.entry().servers.command.empty() && !model.entry().fingerprint) {
     roots_.insert(folder / "");

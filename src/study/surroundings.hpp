@@ -26,6 +26,9 @@ class Surroundings {
   /// Since the earlier run; a mentioned file if there is one.
   const std::optional<Change>& change() const { return change_; }
 
+  /// For a simulator, whose identity has its files: a name that no other study has, and that stays.
+  const std::string& study() const { return digests_.at("study").string(); }
+
   /// Call it between solves. A file that has changed at the first such look and two more is the model's
   /// output, and no longer counts. Returns whether it found one.
   bool look_for_outputs();

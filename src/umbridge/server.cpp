@@ -40,14 +40,43 @@ std::uint16_t chosen_port(const ServeOptions& options) {
   return variable && *variable ? http::parse_port(variable, "PORT") : default_port;
 }
 
+class Description final : public Model {
+ public:
+  Description(Evaluator& evaluator, std::string name) : evaluator_(evaluator), name_(std::move(name)) {}
+
+  std::string name() const override { return name_; }
+  Sizes input_sizes(const Json& config) const override { return evaluator_.shape(name_, config).inputs; }
+  Sizes output_sizes(const Json& config) const override { return evaluator_.shape(name_, config).outputs; }
+  Vectors evaluate(const Vectors& /*inputs*/, const Json& /*config*/) const override {
+    throw Error("{} is solved by its evaluator", name_);
+  }
+
+ private:
+  Evaluator& evaluator_;
+  std::string name_;
+};
+
+/// Returns whether a solve was in progress when the signal came.
+bool serve_until_interrupted(http::Loop& loop, const Server& server) {
+  fmt::print(stderr, "Serving at {}\n", server.url());
+  try {
+    loop.run_interruptibly();
+  } catch (const Interrupted&) {
+    return server.solving();
+  }
+  return false;
+}
+
 }  // namespace
 
 class Server::State {
  public:
-  State(http::Loop& loop, Models models, std::uint16_t port, const http::Access& access)
+  State(http::Loop& loop, Models models, std::uint16_t port, const http::Access& access,
+        std::unique_ptr<Evaluator> evaluator)
       : loop_(loop),
         models_(std::move(models)),
-        solver_(models_, 1),
+        takes_batches_(!evaluator),
+        solver_(evaluator ? std::move(evaluator) : std::make_unique<ModelThreads>(models_, 1)),
         listener_(loop, port, [this](const auto& exchange) { handle(exchange); }, access) {
     for (const auto& model : models_) names_.push_back(model->name());
   }
@@ -84,7 +113,8 @@ class Server::State {
   Reading read(Call call, std::string_view text) const try {
     if (call == Call::info) {
       http::Response info = object_response({{"protocolVersion", 1.0}, {"models", names_}});
-      info.headers.add(batch_header, std::to_string(max_batch_points));
+      takes_batches_ ? info.headers.add(batch_header, std::to_string(max_batch_points))
+                     : info.headers.add(slots_header, std::to_string(solver_->slots()));
       return info;
     }
     const Json body = Json::parse(text);
@@ -120,8 +150,8 @@ class Server::State {
       counted.reset();
       reply_from_loop(std::move(waiting), call_for(operation), encode_result(operation, outcome.result));
     };
-    const auto ticket = solver_.submit(std::move(request), std::move(done));
-    exchange->on_departure([this, ticket] { solver_.cancel(ticket); });
+    const auto ticket = solver_->submit(std::move(request), std::move(done));
+    exchange->on_departure([this, ticket] { solver_->cancel(ticket); });
   }
 
   void begin_batch(const Exchange& exchange) try {
@@ -141,7 +171,7 @@ class Server::State {
            (results.empty() || Clock::now() < batch->deadline)) {
       Reading reading = read(Call::evaluate, batch->points[results.size()]);
       if (auto* request = std::get_if<Request>(&reading)) {
-        solver_.submit(std::move(*request), [this, batch](const Outcome& outcome) {
+        solver_->submit(std::move(*request), [this, batch](const Outcome& outcome) {
           batch->results.push_back(encode_result(Operation::evaluate, outcome.result).body);
           continue_batch(batch);
         });
@@ -157,12 +187,14 @@ class Server::State {
   Models models_;
   std::vector<std::string> names_;
   std::shared_ptr<int> solves_ = std::make_shared<int>();  // Each unfinished solve holds a copy.
-  ModelThreads solver_;
+  bool takes_batches_;  // The points of a batch take turns, which would leave an evaluator's slots idle.
+  std::unique_ptr<Evaluator> solver_;
   http::Listener listener_;
 };
 
-Server::Server(http::Loop& loop, Models models, std::uint16_t port, const http::Access& access)
-    : state_(std::make_unique<State>(loop, std::move(models), port, access)) {}
+Server::Server(http::Loop& loop, Models models, std::uint16_t port, const http::Access& access,
+               std::unique_ptr<Evaluator> evaluator)
+    : state_(std::make_unique<State>(loop, std::move(models), port, access, std::move(evaluator))) {}
 
 Server::~Server() = default;
 
@@ -182,14 +214,18 @@ void serve(Models models, const ServeOptions& options) {
   catch_interrupts();
   http::Loop loop;
   const Server server(loop, std::move(models), chosen_port(options), http::with_environment(options.access));
-  fmt::print(stderr, "Serving at {}\n", server.url());
-  try {
-    loop.run_interruptibly();
-  } catch (const Interrupted&) {
-    if (!server.solving()) return;
-    std::fflush(nullptr);
-    std::_Exit(EXIT_SUCCESS);
-  }
+  if (!serve_until_interrupted(loop, server)) return;
+  std::fflush(nullptr);
+  std::_Exit(EXIT_SUCCESS);
+}
+
+void serve(std::unique_ptr<Evaluator> evaluator, const std::string& name, const ServeOptions& options) {
+  catch_interrupts();
+  http::Loop loop;
+  const auto description = std::make_shared<Description>(*evaluator, name);
+  const Server server(loop, {description}, chosen_port(options), http::with_environment(options.access),
+                      std::move(evaluator));
+  serve_until_interrupted(loop, server);
 }
 
 }  // namespace shoal::umbridge

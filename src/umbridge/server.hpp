@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/model.hpp"
+#include "core/evaluator.hpp"
 #include "http/access.hpp"
 #include "http/loop.hpp"
 
@@ -23,11 +23,15 @@ struct ServeOptions {
 /// A solve cannot be interrupted, so a signal during one ends the program instead of returning.
 void serve(std::vector<std::shared_ptr<const Model>> models, const ServeOptions& options = {});
 
-/// The same server on a loop of the caller's. Its destructor waits for the solve in progress.
+/// The same for one model of an evaluator, whose `shape` must not block. Evaluations run side by side.
+void serve(std::unique_ptr<Evaluator> evaluator, const std::string& name, const ServeOptions& options);
+
+/// The same server on a loop of the caller's. Its destructor waits for the solve in progress. With an
+/// evaluator, the models only describe what that solves.
 class Server {
  public:
   Server(http::Loop& loop, std::vector<std::shared_ptr<const Model>> models, std::uint16_t port,
-         const http::Access& access = {});
+         const http::Access& access = {}, std::unique_ptr<Evaluator> evaluator = nullptr);
   ~Server();
 
   std::uint16_t port() const;

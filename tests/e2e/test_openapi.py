@@ -83,6 +83,7 @@ def work(call):
     call("analyze", analyzer="ana", where=["p.x=1"])
     call.wait()
     script(call)
+    evaluate(call)
     call("sweep", fixed={"x": 4}, host="far", host_parameters={"partition": "short"}, priority="low")
     call("save_filter", name="low", where=["p.x<3"])
 
@@ -97,6 +98,15 @@ def script(call):
     call("show_record", kind="runs", id=run)
     call("find_sets", points=[{"x": 1}, {"x": 99}])
     call("await_sets", groups=[{"sets": [made]}])
+
+
+def evaluate(call):
+    call("sweep", ranges={"x": "10:20"}, design="sobol", samples=1, target_se={"_seed": "0.01%"}, max_runs=2)
+    evaluator = call("open_evaluator", simulator="sim")["evaluator"]
+    call("order_evaluations", evaluator=evaluator, add=[{"tag": 1, "key": "a", "parameters": {"x": 2}}])
+    wait_for(lambda: call("await_evaluations", evaluator=evaluator, milliseconds=1000)["items"])
+    call("order_evaluations", evaluator=evaluator, close="stop")
+    call.wait()
 
 
 def study(call, workspace):
@@ -121,6 +131,7 @@ def look(call):
         call(f"show_{noun}", name=name)
     for name in "page index openapi revision status list_columns list_filters list_notifications".split():
         call(name)
+    assert call("list_targets")["items"]
     call("list_runs", sort="-r.x", filter="low")
     for noun, listed in [("run", call("list_runs")), ("analysis", call("list_analyses", analyzer="ana"))]:
         job = listed["items"][0]["id"]
