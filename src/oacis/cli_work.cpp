@@ -50,8 +50,7 @@ Json::Object host_parameters_for(Session& session, const campaign::Fields& job) 
 /// The keys of a request that say where and how.
 Json::Object order_for(Session& session, const Json& job, const Json& executable) {
   const campaign::Fields fields = job_fields(job);
-  Json::Object order = picked(job, {"priority"});
-  put(order, "host", field_of(job, "submitted_to"));
+  Json::Object order{{"host", field_of(job, "submitted_to")}, {"priority", fields.count("priority", 0, 2)}};
   put(order, "host_parameters", host_parameters_for(session, fields));
   if (executable.at("support_mpi").boolean()) put(order, "mpi_procs", field_of(job, "mpi_procs"));
   if (executable.at("support_omp").boolean()) put(order, "omp_threads", field_of(job, "omp_threads"));

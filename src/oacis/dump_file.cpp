@@ -1,7 +1,6 @@
 #include "oacis/dump_file.hpp"
 
 #include <bson/bson.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>

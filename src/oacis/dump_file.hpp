@@ -1,13 +1,13 @@
 #pragma once
 
+#include <zlib.h>
+
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
 
 #include "core/json.hpp"
-
-struct gzFile_s;
 
 namespace shoal::oacis {
 

@@ -8,7 +8,6 @@
 #include <cstring>
 #include <future>
 
-#include "core/cores.hpp"
 #include "core/descriptor.hpp"
 #include "core/interrupt.hpp"
 #include "core/random.hpp"
@@ -20,7 +19,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int directory_flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
-constexpr int most_depth = 50;  // Each level holds two descriptors, on each thread.
+constexpr int most_depth = 30;  // Each level holds two descriptors, on each thread.
+
+/// Leaves even its time of access alone where that is allowed, which also saves a write for each file.
+Descriptor open_source(int directory, const char* name, int flags) {
+  Descriptor opened(openat(directory, name, flags | O_NOATIME));
+  return opened || errno != EPERM ? std::move(opened) : Descriptor(openat(directory, name, flags));
+}
 
 /// Returns false, with errno set, if the directory cannot be read to its end.
 bool list_names(int directory, std::vector<std::string>& names) {
@@ -40,13 +45,13 @@ bool list_names(int directory, std::vector<std::string>& names) {
 enum class Copied { all, unreadable, unwritable };
 
 Copied copy_bytes(int from, int to, off_t size) {
-  // The kernel shares the blocks where it can, until one side writes.
-  while (size > 0) {
+  std::array<char, 1 << 16> block;
+  // The kernel shares the blocks where it can, until one side writes. For a small file that only costs time.
+  for (const bool is_large = size > std::ssize(block); is_large && size > 0;) {
     const ssize_t done = copy_file_range(from, nullptr, to, nullptr, size, 0);
     if (done <= 0) break;
     size -= done;
   }
-  std::array<char, 1 << 16> block;
   while (size > 0) {
     const ssize_t got = read(from, block.data(), block.size());
     if (got <= 0) return got == 0 ? Copied::all : Copied::unreadable;
@@ -78,7 +83,8 @@ struct FileCopier::Place {
 
 std::size_t FileCopier::copy(const Task& task, const Choice& takes) {
   if (transfer_.source.tree.empty()) return 0;
-  const Descriptor source(open((transfer_.source.tree / task.from).c_str(), directory_flags));
+  const Descriptor source =
+      open_source(AT_FDCWD, (transfer_.source.tree / task.from).c_str(), directory_flags);
   if (source)
     return copy_entries(task, source.get(), AT_FDCWD, transfer_.workspace.results() / task.to, 0, takes);
   if (errno != ENOENT) leave_out(task.from, std::strerror(errno));
@@ -119,7 +125,7 @@ void FileCopier::copy_entry(const Place& place, const std::string& name) {
   if (!S_ISDIR(original.st_mode)) return refuse("it is neither a file, a directory nor a link");
   if (place.depth == most_depth)
     return refuse(fmt::format("it lies more than {} directories deep", most_depth));
-  const Descriptor source(openat(place.source, name.c_str(), directory_flags | O_NOFOLLOW));
+  const Descriptor source = open_source(place.source, name.c_str(), directory_flags | O_NOFOLLOW);
   if (!source) return refuse(std::strerror(errno));
   const Task inner{place.task.from + '/' + name, place.task.to + '/' + name, place.task.is_in_use};
   copy_entries(inner, source.get(), place.target, name, place.depth + 1, nullptr);
@@ -142,7 +148,7 @@ void FileCopier::copy_file(const Place& place, const std::string& name, const st
   if (!is_due(place, name, original)) return;
   Descriptor from;
   if (original.st_size > 0) {
-    from = Descriptor(openat(place.source, name.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+    from = open_source(place.source, name.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     if (!from) return leave_out(place.task.from + '/' + name, std::strerror(errno));
   }
   // The next import finds a draft that was left, by the same name. Two sets may share a directory.
@@ -213,8 +219,9 @@ void share_out(std::size_t count, const std::function<void(std::size_t)>& work) 
       throw;
     }
   };
-  // A network's file system keeps several waiting, however few cores there are.
-  std::vector<std::future<void>> threads(std::clamp<std::size_t>(allotted_cores(), 4, 8));
+  // They mostly wait for the disk, one small file at a time, so their number does not follow the cores.
+  constexpr std::size_t most_threads = 16;
+  std::vector<std::future<void>> threads(std::min(most_threads, (count + stride - 1) / stride));
   for (std::future<void>& thread : threads) thread = std::async(std::launch::async, work_on);
   for (std::future<void>& thread : threads) thread.get();
 }

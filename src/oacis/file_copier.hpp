@@ -56,7 +56,7 @@ class FileCopier {
   std::atomic<std::int64_t> second_copies_ = 0;
 };
 
-/// Calls `work` for each number below `count`, on a few threads, and throws what it throws.
+/// Calls `work` for each number below `count`, on several threads, and throws what it throws.
 void share_out(std::size_t count, const std::function<void(std::size_t)>& work);
 
 }  // namespace shoal::oacis

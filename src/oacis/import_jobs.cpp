@@ -16,12 +16,13 @@ using campaign::ImportedJob;
 using campaign::JobRow;
 using campaign::Status;
 
-constexpr std::size_t jobs_per_change = 10'000;
-constexpr std::size_t result_bytes_per_change = 32 << 20;
+constexpr std::size_t jobs_per_batch = 10'000;
+constexpr std::size_t most_jobs_held = 100'000;
+constexpr std::size_t most_result_bytes_held = 64 << 20;
 constexpr std::size_t most_side_file_bytes = 64 << 20;
 
 /// Takes the runs, or the analyses, in batches. A batch is recorded only once its files are on the disk, and
-/// meanwhile those of the next are copied.
+/// meanwhile those of the next are copied. If the disk is slow, several are then recorded together.
 class JobImport {
  public:
   JobImport(Transfer& transfer, FileCopier& files, const char* kind)
@@ -56,11 +57,18 @@ class JobImport {
   bool was_retried(const Id& id) const { return retried_.contains(id); }
 
   void send_if_full() {
-    if (batch_.size() >= jobs_per_change || result_bytes_ >= result_bytes_per_change) send();
+    const bool must_store =
+        copied_.size() + batch_.size() >= most_jobs_held || result_bytes_ >= most_result_bytes_held;
+    if (batch_.size() < jobs_per_batch && !must_store) return;
+    copy_batch();
+    if (must_store || !storing_.valid() ||
+        storing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+      store();
   }
 
   void finish() {
-    send();
+    copy_batch();
+    store();
     storing_.get();
   }
 
@@ -69,24 +77,29 @@ class JobImport {
     bool is_recorded;
   };
 
-  void send() {
+  void copy_batch() {
     share_out(batch_.size(), [&](std::size_t i) { copy_files(batch_[i]); });
-    std::vector<ImportedJob> jobs;
     for (Entry& entry : batch_) {
       if (entry.is_recorded) continue;
       if (entry.job.ref.status == Status::failed) entry.job.exit_code = exit_code_of(entry);
       if (entry.job.parameters && !entry.job.ref.run)
         entry.job.basis = campaign::basis_of(runs_read_by(entry));
-      jobs.push_back(std::move(entry.job));
+      copied_.push_back(std::move(entry.job));
     }
     batch_.clear();
+  }
+
+  void store() {
     result_bytes_ = 0;
     if (storing_.valid()) storing_.get();
     view_.emplace(transfer_.workspace);  // An old one would keep the database's log growing.
-    storing_ = std::async(std::launch::async, [this, jobs = std::move(jobs)] {
+    storing_ = std::async(std::launch::async, [this, jobs = std::exchange(copied_, {})] {
       if (jobs.empty()) return;
       files_.flush();
-      campaign::import_jobs(transfer_.workspace, jobs);
+      // Other changes wait for each of these.
+      for (std::size_t first = 0; first < jobs.size(); first += jobs_per_batch)
+        campaign::import_jobs(transfer_.workspace,
+                              std::span(jobs).subspan(first, std::min(jobs_per_batch, jobs.size() - first)));
     });
   }
 
@@ -153,7 +166,8 @@ class JobImport {
   std::optional<campaign::Snapshot> view_;
   const std::unordered_set<Id, Id::Hash> retried_;
   std::vector<Entry> batch_;
-  std::size_t result_bytes_ = 0;
+  std::vector<ImportedJob> copied_;
+  std::size_t result_bytes_ = 0;  ///< Of both.
   std::future<void> storing_;
 };
 

@@ -54,6 +54,8 @@ def test_every_form_of_dump_gives_the_same_records_and_files(workspace, oacis, f
     of = oacis.set(simulator, values)
     run = oacis.run(of, seed=2**31 + 5, simulator_version="v1\nv2", priority=2,
                     result={"<N>": math.nan, "z": 2.0, "deep": {"n": 5 * 10**9, "inf": -math.inf}, "l": []})
+    (oacis.directory(run) / "inner").mkdir()
+    (oacis.directory(run) / "inner" / "large").write_bytes(random.Random(1).randbytes(200_000))
     analysis = oacis.analysis(oacis.analyzer(simulator, "look", "on_run"), run, analyzer_version="a1")
     oacis.collections["host_groups"] = []
     report = workspace.json("import", oacis.dump(form))

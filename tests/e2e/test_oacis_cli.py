@@ -88,7 +88,7 @@ def test_runs_are_topped_up_across_simulators_and_those_that_wait_stay_as_they_a
     workspace("host", "edit", "localhost", "--status", "disabled")
     workspace.simulator("true", name="other")
     sets = [cli.ids("create_parameter_sets", "-s", name, "-i", '{"x": 1}', "-r",
-                    '{"num_runs": 1, "priority": 2}')[0] for name in ("other", "sim")]
+                    '{"num_runs": 1, "priority": 2.0}')[0] for name in ("other", "sim")]
     job = {**json.loads(JOB), "host_parameters": {"ppn": "4"}}
     create = ("create_runs", "-p", listed("parameter_set_id", sets), "-j", json.dumps(job))
     runs = cli.ids(*create, "-n", 3)
