@@ -1,4 +1,4 @@
-"""Times each page and plot in Chromium until it is usable, on a million runs, while a sweep runs at full speed.
+"""Times each page and plot in Chromium until it is usable, on a million runs, while a sweep runs.
 
 Usage: web_pages.py PATH_TO_SHOAL. It needs `chromium`, and `npm ci` in web/.
 """

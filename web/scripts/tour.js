@@ -76,7 +76,7 @@ try {
   await visit("runs", "simulators/decay/runs?where=p.rate<0.35", () => page.getByRole("checkbox").nth(2).check());
   await visit("export", "simulators/traffic", press("Export"));
   await visit("columns", "simulators/traffic/runs", press("Columns"));
-  await visit("retry", "simulators/decay", press("Retry failed"));
+  await visit("retry", "simulators/decay", press("Retry all failed"));
   await visit("analyses", "simulators/traffic/analyses");
   await visit("analyze", "simulators/traffic/analyses?analyzer=gaps", press("Analyze all runs"));
   await visit("progress", "simulators/decay/progress");

@@ -50,9 +50,12 @@ function Menu() {
   return (
     <nav id="menu" aria-label="Main">
       <Entry path={["simulators"]} label="Simulators" />
-      {now?.simulators.map(({ name }) => (
-        <Entry key={name} path={["simulators", name]} label={name} />
-      ))}
+      {now?.simulators
+        .map(({ name }) => name)
+        .sort((a, b) => a.localeCompare(b))
+        .map((name) => (
+          <Entry key={name} path={["simulators", name]} label={name} />
+        ))}
       <Entry path={["jobs"]} label="Jobs" count={now ? pendingIn(now) + pendingIn(now.analyses) : 0} counts="pending" />
       <Entry path={["activities"]} label="Pools and studies" />
       <Entry path={["hosts"]} label="Hosts" />

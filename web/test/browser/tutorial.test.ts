@@ -25,11 +25,16 @@ const rows = () => page.locator("table.data tbody tr");
 const column = (place: number) => page.locator(`table.data tbody td:nth-child(${place})`);
 const statusText = () => workspace.shell("shoal status --json; shoal simulator list --json; shoal host list --json");
 
-/** Sends each route that needs more than reading, and gives the statuses. */
-async function changingRoutes(base: string) {
+/** They only read, and are POSTs for the size of their requests. */
+const QUESTIONS = ["find_sets", "await_sets"];
+
+/** Sends each route that changes something or needs more than reading, and gives those that are not refused. */
+async function unrefusedRoutes(base: string) {
   const index = await (await fetch(`${url}api`)).json();
   const routes: { name: string; method: string; path: string; privilege: string }[] = index.routes;
-  const changing = routes.filter(({ method, privilege }) => method !== "GET" || privilege !== "read");
+  const changing = routes.filter(
+    ({ name, method, privilege }) => privilege !== "read" || (method !== "GET" && !QUESTIONS.includes(name)),
+  );
   assert.ok(changing.length > 30);
   const statuses = new Map<string, number>();
   for (const { name, method, path } of changing) {
@@ -178,7 +183,7 @@ describe("the tutorial", () => {
     await press("Add runs");
     await fill({ "Runs in each set": "3" });
     await press("Add runs");
-    await press("Cancel pending");
+    await press("Cancel all pending");
     await press("Cancel runs");
     await see("1 cancelled");
     workspace.shell("touch go");
@@ -223,7 +228,7 @@ describe("the tutorial", () => {
 
   it("refuses each changing route without the token", async () => {
     const before = statusText();
-    assert.deepEqual(await changingRoutes(new URL("/", url).href), []);
+    assert.deepEqual(await unrefusedRoutes(new URL("/", url).href), []);
     assert.equal(statusText(), before);
   });
 
@@ -237,7 +242,7 @@ describe("the tutorial", () => {
     await follow("Definition");
     await see("Analyzer bytes");
     assert.equal(await link("Edit").or(button("Remove")).or(page.getByText("measuring")).count(), 0);
-    assert.deepEqual(await changingRoutes(shared.url), []);
+    assert.deepEqual(await unrefusedRoutes(shared.url), []);
     assert.equal(statusText(), before);
     assertCalm();
   });

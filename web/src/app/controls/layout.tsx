@@ -92,9 +92,11 @@ export function Notice({ tone = "bad", children }: Parent & { tone?: "bad" | "go
   );
 }
 
-/** The server's messages begin in lower case, to follow "shoal:". */
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** The server's messages begin in lower case. Some begin with a user's name for something, which must stay as it is. */
 export const sentence = (message: string) =>
-  message.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1));
+  /^(the|this|there|an?|no|one|two|say|give) /.test(message) ? capitalised(message) : message;
 
 /** Shows a reply, or why there is none. */
 export function Loaded<T>({ answer, children }: { answer: Answer<T>; children: (data: T) => ComponentChildren }) {

@@ -6,6 +6,7 @@ import { formatCount } from "../../plot/format";
 import { filled, type Request } from "../commands";
 import { attempt, confirm, Dialog, Form, Opener, postErasing, say } from "../controls/dialogs";
 import { Check } from "../controls/inputs";
+import { capitalised } from "../controls/layout";
 import { kindOf, type Selection } from "../types";
 import { type Order, OrderFields, useExecutable } from "./Order";
 
@@ -35,7 +36,7 @@ async function act(operation: keyof typeof DONE, { selection, onDone }: Deed, mo
   const count = reply[DONE[operation]];
   say(
     count > 0
-      ? `${DONE[operation]} ${jobsText(count, selection)}.`
+      ? `${capitalised(DONE[operation])} ${jobsText(count, selection)}.`
       : `None of these ${kind} can be ${DONE[operation]}.`,
   );
   onDone?.();

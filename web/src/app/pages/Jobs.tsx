@@ -1,7 +1,7 @@
 import { formatCount } from "../../plot/format";
 import { useStore } from "../../store";
 import { useQuery } from "../api";
-import { Card, Empty, type Link, Page, sentence, Tabs } from "../controls/layout";
+import { capitalised, Card, Empty, type Link, Page, Tabs } from "../controls/layout";
 import { status } from "../events";
 import { href, usePlace } from "../router";
 import { JobTable, statesFor } from "../tables/JobTable";
@@ -21,7 +21,7 @@ export function Jobs() {
   const countIn = (counts: Counts, state: string) =>
     statesFor(state).reduce((sum, one) => sum + counts[one as State], 0);
   const labelOf = (state: string) =>
-    `${sentence(`${state} `)}${formatCount(sources.reduce((sum, { counts }) => sum + countIn(counts, state), 0))}`;
+    `${capitalised(state)} ${formatCount(sources.reduce((sum, { counts }) => sum + countIn(counts, state), 0))}`;
   const present = sources.filter(({ counts }) => countIn(counts, choice) > 0);
   return (
     <Page title="Jobs" lead="The runs and analyses of all simulators.">

@@ -115,9 +115,9 @@ export function SimulatorPage({ name, tab: asked = "sets" }: { name: string; tab
   const selection = { simulator: name };
   const actions = mayRun && answer.data && (
     <>
-      {counts && pendingIn(counts) > 0 && <CancelJobs label="Cancel pending" selection={selection} />}
+      {counts && pendingIn(counts) > 0 && <CancelJobs label="Cancel all pending" selection={selection} />}
       {counts && counts.failed > 0 && (
-        <RetryJobs label="Retry failed" selection={{ ...selection, status: ["failed"] }} />
+        <RetryJobs label="Retry all failed" selection={{ ...selection, status: ["failed"] }} />
       )}
       {sweep}
     </>

@@ -97,6 +97,16 @@ function NotificationForm({ saved }: { saved: Preferences }) {
           {...field("public_url", "Address of these pages")}
           hint="Links in the webhook's messages begin with it"
         />
+        {saved.webhook_url && (
+          <div>
+            <button
+              type="button"
+              onClick={attempt(() => post("api/settings/test").then(() => say("The webhook took the message.")))}
+            >
+              Send the saved webhook a message
+            </button>
+          </div>
+        )}
       </div>
     </Form>
   );

@@ -59,15 +59,13 @@ function columnsFor(scope: Selection, columns: Columns, shown: string[], rows: R
     },
     ...parameterColumns(columns).filter(isShown),
     ...(hasOwn ? [own] : []),
-    ...columns.results
-      .filter(isShown)
-      .map(({ name }): Column<Row> => ({
-        name,
-        title: bareName(name),
-        kind: "result",
-        sortable: true,
-        cell: ({ cells }) => briefText(cells.get(name)),
-      })),
+    ...columns.results.filter(isShown).map(({ name }): Column<Row> => ({
+      name,
+      title: bareName(name),
+      kind: "result",
+      sortable: true,
+      cell: ({ cells }) => briefText(cells.get(name)),
+    })),
     ...FACTS.filter(isShown).filter(({ name }) => name !== "error" || rows.some(({ error }) => error)),
   ];
 }
@@ -135,7 +133,10 @@ function Jobs({ scope, isMain = false, columns }: Props & { columns: Columns }) 
         {() =>
           rows.length === 0 ? (
             <Empty title={`No ${kind} here`}>
-              {(state || matching.where.length > 0) && "Remove a condition, or choose another state."}
+              {state || matching.where.length > 0
+                ? "Remove a condition, or choose another state."
+                : mayRun &&
+                  (scope.analyzer ? "Use Analyze, above, to make some." : "Add runs to a set, or start a sweep.")}
             </Empty>
           ) : (
             <Table

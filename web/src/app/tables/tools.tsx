@@ -63,7 +63,7 @@ function ExportDialog({ selection, means = false, onClose }: ExportProps & { onC
   const request = filled({ ...rest, ...choice, provenance: choice.provenance && !choice.mean });
   const rows = [
     ["", selection.analyzer ? "Each analysis" : "Each run"],
-    ["mean", "Each set, with means and standard errors"],
+    ["mean", "Each set, with its means"],
   ] as const;
   return (
     <Dialog title="Export results" onClose={onClose}>
