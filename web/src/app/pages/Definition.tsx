@@ -51,8 +51,7 @@ function Fields({ kind, record }: { kind: "simulator" | "analyzer"; record: Exec
 }
 
 function Versions({ simulator }: { simulator: string }) {
-  // Counting them reads every run, so it does not hold up the definition.
-  const answer = useQuery<Simulator>(apiPath("simulators", simulator));
+  const answer = useQuery<Pick<Simulator, "versions">>("api/aggregates", { simulator });
   const isMixed = (answer.data?.versions?.length ?? 0) > 1;
   const mayRun = useMay("run");
   return (
@@ -68,7 +67,7 @@ function Versions({ simulator }: { simulator: string }) {
             />
           ) : (
             <p class="muted">
-              No run has a version. With a version command, each run records the version that made it.
+              No finished run has a version. With a version command, each run records the version that made it.
             </p>
           )
         }
