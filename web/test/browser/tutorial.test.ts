@@ -226,6 +226,21 @@ describe("the tutorial", () => {
     await link("square_copy").waitFor({ state: "detached" });
   });
 
+  it("orders a design with a target precision, as its command would", async () => {
+    await follow("square");
+    await follow("New sweep");
+    await field("Points").selectOption("lhs");
+    await page.getByText("Seeds and precision").click();
+    await fill({ side: "100:200", "Number of points": "2", "Runs in each set": "2", Result: "area" });
+    await fill({ "Standard error": "1e-9", "Most runs in a set": "3" });
+    await see("4 runs");
+    const command = await page.locator(".command pre").innerText();
+    await press("Start the sweep");
+    await see("10 finished");
+    workspace.shell("shoal wait");
+    assert.equal(JSON.parse(workspace.shell(`${command} --dry-run --json`)).new_sets, 0);
+  });
+
   it("refuses each changing route without the token", async () => {
     const before = statusText();
     assert.deepEqual(await unrefusedRoutes(new URL("/", url).href), []);

@@ -84,7 +84,11 @@ export function Hosts() {
   const name: Column<{ name: string }> = { name: "name", title: "Name", cell: ({ name }) => <b>{name}</b> };
   const details: Column<Host>[] = [
     { name: "ssh", title: "Address", cell: ({ ssh }) => (ssh ? <code>{ssh}</code> : "This machine") },
-    { name: "jobs", title: "Most jobs", cell: (host) => host.max_num_jobs ?? "automatic" },
+    {
+      name: "jobs",
+      title: "Limit",
+      cell: ({ max_num_jobs: most = null }) => (most === null ? "" : `${most} at a time`),
+    },
   ];
   const buttons = ({ name }: Host) => (
     <div class="row">
@@ -100,7 +104,11 @@ export function Hosts() {
       title: "Enabled",
       cell: (host) => (mayManage ? <Switch host={host} /> : host.status === "enabled" ? "yes" : "no"),
     },
-    { name: "scheduler", title: "Scheduler", cell: ({ scheduler }) => scheduler },
+    {
+      name: "scheduler",
+      title: "Scheduler",
+      cell: ({ scheduler }) => (scheduler === "none" ? "No scheduler" : scheduler),
+    },
     ...(mayManage ? details : []),
     { name: "buttons", title: "Actions", kind: "buttons", cell: buttons },
   ];
