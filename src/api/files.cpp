@@ -21,23 +21,9 @@ constexpr std::string_view sandbox =
     "sandbox; default-src 'none'; img-src 'self' data:; media-src 'self' data:; font-src data:; "
     "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
 
-/// What shoal itself puts there, and holds scripts, machines' names or the paths in a traceback.
-bool is_private(std::string_view name) {
-  return name == "_preprocess.sh" || name == "_lpreprocess.sh" || name == "_status.json" ||
-         name == "_stderr.txt";
-}
-
-/// The record's directory within the result tree, which begins with its simulator's folder and its set's id.
-/// The record may come from a copy of the database that lies elsewhere.
-std::string place_of(const Json& record) {
-  const std::string& directory = record.at("directory").string();
-  const std::size_t set = directory.rfind('/' + record.at(record.find("set_id") ? "set_id" : "id").string());
-  return directory.substr(directory.rfind('/', set - 1) + 1);
-}
-
 Tree tree_at(const Visit& visit, std::string_view place) {
   return {visit.source.folder() / campaign::Workspace::results_name, place,
-          visit.privilege == Privilege::read ? is_private : nullptr};
+          visit.privilege == Privilege::read ? is_private_file : nullptr};
 }
 
 Json job_in(Visit& visit, const Fields& fields) {
@@ -94,6 +80,17 @@ void start_archive(Visit& visit, const std::string& name) {
 }
 
 }  // namespace
+
+bool is_private_file(std::string_view name) {
+  return name == "_preprocess.sh" || name == "_lpreprocess.sh" || name == "_status.json" ||
+         name == "_stderr.txt";
+}
+
+std::string place_of(const Json& record) {
+  const std::string& directory = record.at("directory").string();
+  const std::size_t set = directory.rfind('/' + record.at(record.find("set_id") ? "set_id" : "id").string());
+  return directory.substr(directory.rfind('/', set - 1) + 1);
+}
 
 Json job_log(Visit& visit, const Json& request) {
   const Fields fields(request, {"id", "bytes"});

@@ -2,11 +2,11 @@
 
 #include <sys/stat.h>
 
-#include <cstring>
 #include <fstream>
 
 #include "api/connection.hpp"
 #include "api/log.hpp"
+#include "api/scratch.hpp"
 #include "api/service.hpp"
 #include "campaign/workspace.hpp"
 
@@ -23,23 +23,6 @@ class IdleRunner final : public jobs::Runner {
   std::string peek(const std::string& /*job*/, const std::string& /*file*/, std::size_t /*bytes*/) override {
     return {};
   }
-};
-
-/// A folder that only this user can enter, and that goes with this object.
-struct Scratch {
-  Scratch() {
-    std::string name = fs::temp_directory_path() / "shoal-read-only-XXXXXX";
-    if (!mkdtemp(name.data())) throw Error("cannot make {}: {}", name, std::strerror(errno));
-    path = name;
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    remove_all(path, ignored);
-  }
-
-  fs::path path;
 };
 
 fs::path log_of(fs::path database) {
@@ -99,7 +82,7 @@ struct Onlooker::Copy {
   }
 
   std::string stamp;
-  Scratch scratch;
+  Scratch scratch{fs::temp_directory_path()};
   std::optional<Workspace> workspace;
 };
 

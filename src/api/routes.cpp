@@ -4,6 +4,7 @@
 #include <array>
 
 #include "api/activities.hpp"
+#include "api/copies.hpp"
 #include "api/files.hpp"
 #include "api/notifications.hpp"
 #include "api/server_views.hpp"
@@ -111,6 +112,8 @@ void add_server(std::vector<Route>& table) {
         list_notifications},
        idempotent({"read_notifications", "POST", "/api/notifications/read", run, "Mark them as read",
                    read_notifications}),
+       idempotent({"sync", "POST", "/api/copies", manage, "Update a read-only copy", sync_copy}),
+       idempotent(served({"export", "POST", "/api/exports", manage, "Write static pages"}, export_site)),
        {"show_settings", "GET", "/api/settings", manage, "Show the settings", show_settings},
        idempotent({"edit_settings", "PATCH", "/api/settings", manage, "Change some", edit_settings}),
        {"test_webhook", "POST", "/api/settings/test", manage, "Send the webhook a message", test_webhook}});

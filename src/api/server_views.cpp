@@ -19,19 +19,21 @@ void expect_no_keys(const Json& request) {
   const campaign::Fields none(request, {});
 }
 
+std::string_view app_page() {
+  return std::ranges::find(embedded::web(), "app.html", &EmbeddedFile::name)->content;
+}
+
 // It takes any query, since mail and chat programs add their own to a link.
 Json send_page(Visit& visit, const Json& /*request*/) {
-  const auto page = std::ranges::find(embedded::web(), "app.html", &EmbeddedFile::name);
-  if (page == embedded::web().end()) throw campaign::NotFound("this build has no web pages");
   http::Headers& headers = visit.response.headers;
   headers.add("Content-Type", "text/html; charset=utf-8");
   // The page holds the rest of its policy, with the hashes of its script and styles. Only a header can say
   // this.
   headers.add("Content-Security-Policy", "frame-ancestors 'none'");
   headers.add("Cross-Origin-Opener-Policy", "same-origin");
-  static const std::string tag = fmt::format("{:x}", std::hash<std::string_view>{}(page->content));
+  static const std::string tag = fmt::format("{:x}", std::hash<std::string_view>{}(app_page()));
   if (is_unchanged(visit, tag)) return {};
-  visit.response.body = page->content;
+  visit.response.body = app_page();
   compress(visit.response, visit.headers);
   return {};
 }

@@ -31,10 +31,7 @@ void check_host_parameter(const std::string& key, const std::string& value) {
 }
 
 /// With groups, counts, repeated repeats or many anchors, a few bytes cost glibc's regcomp all memory.
-void check_pattern(std::string_view condition) {
-  const std::size_t sign = condition.find_first_of("=!<>~");
-  if (sign == condition.npos || condition[sign] != '~') return;
-  const std::string_view pattern = condition.substr(sign + 1);
+void check_pattern(std::string_view pattern) {
   const auto is_among = [&](std::size_t i, std::string_view letters) {
     return i < pattern.size() && letters.find(pattern[i]) != letters.npos;
   };
@@ -75,8 +72,12 @@ void check_request(const Route& route, Privilege privilege, const Json& request)
     for (const auto& [key, value] : given->object()) check_host_parameter(key, campaign::text_of(value));
   }
   if (const Json* where = request.find("where")) {
-    for (const Json& condition : where->is_array() ? where->array() : Json::Array{*where})
-      check_pattern(campaign::text_of(condition));
+    for (const Json& condition : where->is_array() ? where->array() : Json::Array{*where}) {
+      // A key may hold signs too, so any ~ may be the one.
+      const std::string text = campaign::text_of(condition);
+      for (std::size_t at = text.find('~'); at != text.npos; at = text.find('~', at + 1))
+        check_pattern(std::string_view(text).substr(at + 1));
+    }
   }
   // A table passes through no veil.
   if (const Json* asked = request.find("provenance"); asked && route.stream && privilege == Privilege::read) {

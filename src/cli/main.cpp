@@ -30,6 +30,7 @@ int main(int argc, char** argv) {
     add_workspace_flag(program);
     add_serve(workspace);
     add_backup(workspace);
+    add_share(workspace);
     add_pipe(program.hidden());
     add_import(workspace);
 

@@ -159,6 +159,8 @@ def manage(call, workspace):
         call(name)
     call("check_host", name="localhost")
     call("host_queue", name="localhost")
+    call("sync", to=str(workspace.folder / "copy"))
+    call("export", to=str(workspace.folder / "site"))
     call("back_up", to=str(workspace.folder / "backup"))
 
 

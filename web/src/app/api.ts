@@ -3,6 +3,8 @@ import { useEffect, useState } from "preact/hooks";
 
 import { Store, useStore } from "../store";
 import { link, status, ticks, type Topic, visible } from "./events";
+import { Missing } from "./export/records";
+import { Export, storedFile } from "./export/routes";
 import { readJson, writeJson } from "./json";
 import { pathText, type Query, queryText } from "./router";
 import { type Access, pendingIn } from "./types";
@@ -17,6 +19,14 @@ export class ApiError extends Error {
   }
 }
 
+/** Stands in for the server, in the pages that `shoal export` writes. */
+export const exported =
+  document.querySelector("meta[name=shoal-export]") &&
+  new Export(async (address) => {
+    const reply = await fetch(address, { cache: "no-cache" });
+    return reply.ok ? reply.blob() : undefined;
+  });
+
 /** Joins parts that may hold any character: `apiPath("hosts", name, "check")`. */
 export const apiPath = (...parts: string[]) => `api/${pathText(parts)}`;
 
@@ -24,7 +34,7 @@ export const apiPath = (...parts: string[]) => `api/${pathText(parts)}`;
 export const url = (path: string, query?: Query) => path + queryText(query);
 
 export const fileUrl = (kind: "runs" | "analyses", id: string, file: string) =>
-  url(apiPath(kind, id, "files", ...file.split("/")));
+  exported ? storedFile(id, file) : url(apiPath(kind, id, "files", ...file.split("/")));
 
 function refusal(code: number, text: string): ApiError {
   try {
@@ -36,6 +46,11 @@ function refusal(code: number, text: string): ApiError {
 }
 
 export async function getText(address: string, init?: RequestInit): Promise<string> {
+  if (exported) {
+    return exported.answer(address).then(writeJson, (error: Error) => {
+      throw new ApiError(error.message, error instanceof Missing ? "NotFound" : "InvalidInput");
+    });
+  }
   const [reply, text] = await fetch(address, init)
     .then(async (reply) => [reply, await reply.text()] as const)
     .catch(() => Promise.reject(new ApiError("The server does not answer.", "Unreachable")));

@@ -8,7 +8,7 @@ import "./styles/records.css";
 
 import { render } from "preact";
 
-import { access, get } from "./api";
+import { access, exported, get } from "./api";
 import { App } from "./App";
 import { followEvents, link, status } from "./events";
 import type { Access, Status } from "./types";
@@ -22,5 +22,5 @@ async function greet() {
 // If the server is away, the stream of events finds out why, and when it is back.
 const tryGreeting = () => greet().catch(() => undefined);
 link.listen((state) => state === "open" && void tryGreeting());
-followEvents();
+if (!exported) followEvents();
 void tryGreeting().then(() => render(<App />, document.body.appendChild(document.createElement("div"))));

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 
 import { formatCount, formatDuration } from "../../plot/format";
-import { apiPath, url, useMay, useQuery } from "../api";
+import { apiPath, exported, url, useMay, useQuery } from "../api";
 import { Card, Details, type Link, Loaded, Notice, Page, sentence } from "../controls/layout";
 import { Output } from "../controls/Output";
 import { Badge, Time } from "../controls/states";
@@ -178,7 +178,7 @@ function Contents({ job }: { job: Job }) {
         )}
         {!job.analyzer && <Analyses run={job} />}
         <Log key={job.status} job={job} />
-        <Card title="Files" actions={files.length > 0 && archive}>
+        <Card title="Files" actions={files.length > 0 && !exported && archive}>
           {files.length > 0 ? (
             <FileTree files={files} onOpen={setOpen} />
           ) : (

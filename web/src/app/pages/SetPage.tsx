@@ -1,5 +1,5 @@
 import { formatCount } from "../../plot/format";
-import { apiPath, fileUrl, url, useMay, useQuery } from "../api";
+import { apiPath, exported, fileUrl, url, useMay, useQuery } from "../api";
 import { Select } from "../controls/inputs";
 import { Card, Empty, type Link, Loaded, Page, Tabs } from "../controls/layout";
 import { Progress, Tally } from "../controls/states";
@@ -108,9 +108,11 @@ function FileAcrossRuns({ set }: { set: ParameterSet }) {
                 value={file}
                 onChange={(file) => setQuery({ file })}
               />
-              <a class="button" href={url(apiPath("sets", set.id, "archive"), { file })} download>
-                Download it from every run
-              </a>
+              {!exported && (
+                <a class="button" href={url(apiPath("sets", set.id, "archive"), { file })} download>
+                  Download it from every run
+                </a>
+              )}
             </div>
             <div class="gallery across">
               {items.map(({ id, seed }) => (

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
 import { formatCount } from "../../plot/format";
-import { url } from "../api";
+import { exported, url } from "../api";
 import { commandLine, filled } from "../commands";
 import { Dialog, Opener } from "../controls/dialogs";
 import { Check, Checks, Command, Select, TextField } from "../controls/inputs";
@@ -108,9 +108,18 @@ function ExportDialog({ selection, means = false, onClose }: ExportProps & { onC
   );
 }
 
-export const Export = (props: ExportProps) => (
-  <Opener label="Export">{(close) => <ExportDialog {...props} onClose={close} />}</Opener>
-);
+export const Export = (props: ExportProps) =>
+  exported ? (
+    <a
+      class="button"
+      href={exported.table(props.selection)}
+      download={`${props.selection.analyzer ?? props.selection.simulator}.csv`}
+    >
+      Download all as CSV
+    </a>
+  ) : (
+    <Opener label="Export">{(close) => <ExportDialog {...props} onClose={close} />}</Opener>
+  );
 
 interface ChosenProps {
   count: number;
