@@ -50,7 +50,8 @@ def test_a_synced_copy_is_served_as_its_original_is_and_can_run_nothing(secretiv
     copy = Workspace(secretive.program, secretive.folder)
     copy.path, copy.started = secretive.folder / "copy", secretive.started
     secretive("sync", copy.path)
-    original, client = (serve(each, "--read-only", env={"TMPDIR": str(each.folder)}) for each in (secretive, copy))
+    original, client = (serve(each, "--read-only", env={"TMPDIR": str(each.folder)})
+                        for each in (secretive, copy))
     run = secretive.runs()[0]["id"]
     for path in ["status", "simulators", "analyzers", "hosts", "runs", "analyses?analyzer=ana", "sets",
                  f"runs/{run}/files", "aggregates?by=p.x&values=r.x"]:

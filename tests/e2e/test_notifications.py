@@ -29,8 +29,9 @@ def test_each_level_tells_what_it_promises(workspace, webhook, level, jobs, sets
     workspace("sweep", "sim", "x=0,1", "--runs", 2, status=None)
     workspace("stop")  # What was held back goes now.
     told = lines(webhook)
-    assert [sum(line.startswith(word) for line in told) for word in ("Run ", "Set ", "sim ")] == [jobs, sets, ends]
-    assert told[-1:] == ["sim is done: 2 finished, 2 failed. <https://lab.example/shoal/#/simulators/sim|Open>"][:ends]
+    assert sorted(line.split()[0] for line in told) == ["Run"] * jobs + ["Set"] * sets + ["sim"] * ends
+    last = "sim is done: 2 finished, 2 failed. <https://lab.example/shoal/#/simulators/sim|Open>"
+    assert told[-1:] == [last] * ends
 
     client = serve(workspace)
     page = client.get("api/notifications")
@@ -55,7 +56,8 @@ def test_a_webhook_that_fails_stops_nothing_and_its_url_stays_private(workspace,
     workspace("sweep", "sim", "x=0")
     wait_for(lambda: "status 500" in (workspace.path / "owner.log").read_text().partition("notification")[2])
     workspace("backup", "backup")
-    holders = [file for file in workspace.folder.rglob("*") if file.is_file() and b"/hook/key" in file.read_bytes()]
+    holders = [file for file in workspace.folder.rglob("*")
+               if file.is_file() and b"/hook/key" in file.read_bytes()]
     assert holders == [workspace.path / ".owner" / "webhook"]
 
 

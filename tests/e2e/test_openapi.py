@@ -33,8 +33,10 @@ class Described:
         body = operation.get("requestBody", {"content": {"application/json": {"schema": {}}}})
         schema = body["content"]["application/json"]["schema"]
         parameters = operation["parameters"]
-        return {"properties": {**schema.get("properties", {}), **{each["name"]: each["schema"] for each in parameters}},
-                "required": schema.get("required", []) + [each["name"] for each in parameters if each["required"]],
+        return {"properties": {**schema.get("properties", {}),
+                               **{each["name"]: each["schema"] for each in parameters}},
+                "required": schema.get("required", []) + [each["name"] for each in parameters
+                                                          if each["required"]],
                 "additionalProperties": False}
 
     def request(self, name, keys):
@@ -66,14 +68,17 @@ class Described:
 def define(call):
     parameters = [{"key": "x", "type": "Integer", "default": 1},
                   {"key": "kind", "type": "Selection", "options": ["a", "b"], "default": "a"}]
-    call("add_simulator", name="sim", command="cp _input.json _output.json; ! grep -q '\"x\": *3' _input.json",
+    call("add_simulator", name="sim",
+         command="cp _input.json _output.json; ! grep -q '\"x\": *3' _input.json",
          parameter_definitions=parameters, pre_process_script="true", print_version_command="echo 1",
          time_limit="1m")
-    call("add_analyzer", name="ana", simulator="sim", type="on_run", command="echo '{\"y\": 1}' > _output.json")
+    call("add_analyzer", name="ana", simulator="sim", type="on_run",
+         command="echo '{\"y\": 1}' > _output.json")
     call("add_host", name="far", scheduler="slurm", status="disabled")
     call("add_group", name="all", hosts=["far", "localhost"])
     for noun, name, changes in [("simulator", "sim", {"description": "a"}), ("host", "far", {"pack": 2}),
-                                ("analyzer", "ana", {"description": "b"}), ("group", "all", {"hosts": ["far"]})]:
+                                ("analyzer", "ana", {"description": "b"}),
+                                ("group", "all", {"hosts": ["far"]})]:
         call(f"edit_{noun}", name=name, changes=changes)
 
 
@@ -202,8 +207,10 @@ def test_real_replies_of_every_route_fit_the_document(call, workspace):
     manage(call, workspace)
     status = first(call.client.events(), "status")
     del status["revision"]
-    call.validate(status, call.operations["status"]["responses"]["200"]["content"]["application/json"]["schema"])
-    call.validate(json.loads(call.client.fetch("GET", "api/nothing").body), {"$ref": "#/components/schemas/Refusal"})
+    content = call.operations["status"]["responses"]["200"]["content"]
+    call.validate(status, content["application/json"]["schema"])
+    call.validate(json.loads(call.client.fetch("GET", "api/nothing").body),
+                  {"$ref": "#/components/schemas/Refusal"})
     undo(call)
     assert call("import", **{"from": str(many_runs(workspace.folder / "oacis", 10).dump())})["files"] == 60
     assert set(call.operations) - set(call.called) == {"events"}
@@ -227,4 +234,4 @@ def test_a_route_takes_the_keys_that_it_lists_and_no_other(call):
             for other in ["no_such_key", *others]:
                 status, body = send(operation["method"], path, {**own, other: "x", "last_wrong_key": "x"})
                 message = json.loads(body)["error"]["message"]
-                assert status == 400 and re.search(f'unknown key "?{other}\\b', message), (name, other, message)
+                assert status == 400 and f'unknown key "{other}"' in message, (name, other, message)

@@ -37,7 +37,8 @@ def members(response):
 def test_the_url_opens_the_page_which_keeps_its_token_to_itself(workspace):
     client = serve(workspace)
     page = client.fetch("GET", "")
-    assert page.body.startswith(b"<!doctype html>") and b"default-src 'none'; script-src 'sha256-" in page.body
+    assert page.body.startswith(b"<!doctype html>")
+    assert b"default-src 'none'; script-src 'sha256-" in page.body
     assert page.getheader("Referrer-Policy") == "no-referrer"
     assert page.getheader("Content-Security-Policy") == "frame-ancestors 'none'"
     packed = client.fetch("GET", "", headers={"Accept-Encoding": "gzip, br"})
@@ -139,7 +140,8 @@ def test_no_path_or_link_leads_out_of_a_runs_directory(run, workspace):
         assert client.status("GET", f"{path}/files/{name}") in (400, 404), name
     assert client.get(path + "/log")["stdout"] == ""
     assert SECRET.encode() not in members(client.fetch("GET", path + "/archive")).values()
-    assert not {"absolute", "folder", "pipe"} & {each["path"] for each in client.get(path + "/files")["items"]}
+    listed = {each["path"] for each in client.get(path + "/files")["items"]}
+    assert not listed & {"absolute", "folder", "pipe"}
 
     directory.rename(directory.with_name("gone"))
     directory.symlink_to(secret.parent)
@@ -188,7 +190,8 @@ def test_a_stalled_download_holds_up_nothing(run):
 
 
 def test_no_cell_of_a_table_is_a_formula(workspace):
-    workspace.simulator("""echo '{"=key": "@SUM(A1)", "n": -1}' > _output.json""", parameters={"text": "=1+1"},
+    workspace.simulator("""echo '{"=key": "@SUM(A1)", "n": -1}' > _output.json""",
+                        parameters={"text": "=1+1"},
                         print_version_command="echo +cmd")
     client = serve(workspace)
     workspace("sweep", "sim")

@@ -2,6 +2,7 @@
 import io
 import os
 import shutil
+import subprocess
 import tarfile
 from pathlib import Path
 
@@ -45,8 +46,7 @@ def test_a_read_only_server_refuses_every_change_and_touches_nothing(workspace, 
     assert refused(client) == {each["name"] for each in routes if each["privilege"] != "read"}
     assert refused(client) >= {each["name"] for each in routes if each["method"] != "GET"} | {
         "host_queue", "owner_log", "show_settings"}
-    assert not any(Path(task, "children").read_text()
-                   for task in Path(f"/proc/{client.process.pid}/task").glob("*") if (task / "children").exists())
+    assert subprocess.run(["pgrep", "-P", str(client.process.pid)]).returncode == 1
     client.process.terminate()
     assert client.process.wait(timeout=30) == 0
     assert fingerprint(workspace.path) == before and not os.listdir(workspace.folder / "scratch")
@@ -96,7 +96,8 @@ def test_a_reader_sees_no_secret(workspace, share, beside_owner):
     workspace("analyze", "ana", status=None)
     workspace("sweep", "sim", "x=3", "--host", "far", "--detach")
     workspace("settings", "--notification-level", 0, "--webhook-url", "http://127.0.0.1:1/SECRET")
-    secrets = ["SECRET", str(workspace.folder), workspace.owner()["token"], '"hostname":"' + os.uname().nodename]
+    secrets = ["SECRET", str(workspace.folder), workspace.owner()["token"],
+               '"hostname":"' + os.uname().nodename]
     runs = workspace.runs()
     records = {"runs": [run["id"] for run in runs], "sets": [run["set_id"] for run in runs],
                "analyses": [each["id"] for each in workspace.json("analysis", "list", "ana")["items"]],
@@ -116,7 +117,8 @@ def test_a_reader_sees_no_secret(workspace, share, beside_owner):
                 assert response.status < 500, route
                 if response.getheader("Content-Type") == "application/gzip":
                     with tarfile.open(fileobj=io.BytesIO(response.body)) as archive:
-                        seen += b"".join(archive.extractfile(each).read() for each in archive if each.isfile())
+                        seen += b"".join(archive.extractfile(each).read() for each in archive
+                                         if each.isfile())
                 seen += response.body
     assert b'"stdout":"public' in seen and b'"name":"far"' in seen
     assert [secret for secret in secrets if secret.encode() in seen] == []
@@ -144,7 +146,8 @@ def test_the_middle_level_runs_work_but_changes_no_command(workspace):
         for given in [{"options": "--wrap=id"}, {"options": "script.sh"}, {"partition": "a;id"},
                       {"account": "$(id)"}, {"qos": "-x"}]:
             assert client.status("POST", "api/" + path, {"host": "far", "host_parameters": given}) == 403
-    client("POST", "api/sweeps", {"host": "far", "host_parameters": {"partition": "short", "walltime": "1:00:00"}})
+    client("POST", "api/sweeps",
+           {"host": "far", "host_parameters": {"partition": "short", "walltime": "1:00:00"}})
 
     assert "sweep, through the shared URL" in (workspace.path / "owner.log").read_text()
     workspace("simulator", "edit", "sim", "--command", "false")  # The owner's commands keep all rights.
@@ -170,7 +173,8 @@ def test_without_a_token_other_sites_and_names_are_still_refused(workspace, shar
         assert client.status("GET", "/shoal/api/status", headers=headers) == 200, headers
     for headers in [{"Host": "site.example"}, {"Host": "site.example", "Origin": "http://site.example"},
                     {"Host": "lab.example.site.example"}, {"X-Forwarded-Host": "site.example"},
-                    {"Origin": "https://site.example"}, {"Origin": "https://lab.example:8443"}, {"Origin": "null"},
+                    {"Origin": "https://site.example"}, {"Origin": "https://lab.example:8443"},
+                    {"Origin": "null"},
                     {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "script"}]:
         assert client.status("GET", "api/status", headers=headers) == 403, headers
 

@@ -71,6 +71,9 @@ function asJson(text: string): Value | undefined {
   }
 }
 
+/** Also across bigint and number. */
+const areEqual = (a: number | bigint, b: number | bigint) => a >= b && a <= b;
+
 function testOf(sign: string, operand: string): (value: Value | undefined) => boolean {
   if (sign === "~") {
     const pattern = new RegExp(operand);
@@ -80,7 +83,10 @@ function testOf(sign: string, operand: string): (value: Value | undefined) => bo
   const json = asJson(operand);
   const isEqual = (value: Value) =>
     isNumber(value)
-      ? numbers.some((listed) => listed == value || (Number.isNaN(listed) && Number.isNaN(value)))
+      ? numbers.some(
+          (listed) =>
+            (listed !== undefined && areEqual(listed, value)) || (Number.isNaN(listed) && Number.isNaN(value)),
+        )
       : typeof value === "string"
         ? value === (typeof json === "string" ? json : operand)
         : writeJson(value) === writeJson(json);
@@ -88,7 +94,8 @@ function testOf(sign: string, operand: string): (value: Value | undefined) => bo
   const [bound] = numbers;
   if (bound === undefined || numbers.length > 1) throw new Error(`"${operand}" is not a number.`);
   return (value) =>
-    isNumber(value) && ((sign[0] === "<" ? value < bound : value > bound) || (sign[1] === "=" && value == bound));
+    isNumber(value) &&
+    ((sign[0] === "<" ? value < bound : value > bound) || (sign[1] === "=" && areEqual(value, bound)));
 }
 
 const results = new WeakMap<Job, Map<string, Value>>();
