@@ -65,6 +65,7 @@ std::vector<Screening> screen(Solver& solver, const SensitivityPlan& plan) {
   const std::size_t width = solver.dimensions() + 1;
   solver.check_room(plan.samples * (width + 1));
   std::vector<Trajectory> trajectories;
+  trajectories.reserve(plan.samples);
   for (std::size_t number = 0; number < plan.samples; ++number)
     trajectories.emplace_back(solver.dimensions(), plan.seed, number);
   const Batch batch{plan.level, plan.samples * width, [&](std::size_t i) {
@@ -77,6 +78,7 @@ std::vector<Screening> screen(Solver& solver, const SensitivityPlan& plan) {
   const auto [values, repeats] =
       solve_with_repeats(solver, batch, width, std::max<std::size_t>(4, plan.samples / 4), plan.samples);
   std::vector<Screening> screenings;
+  screenings.reserve(values.size());
   for (std::size_t k = 0; k < values.size(); ++k)
     screenings.push_back(estimate(values[k], repeats[k], trajectories));
   return screenings;

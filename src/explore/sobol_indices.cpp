@@ -132,6 +132,7 @@ std::vector<SobolIndices> sobol_indices(Solver& solver, const SensitivityPlan& p
   const auto [values, repeats] = solve_with_repeats(
       solver, batch, dimensions + 2, std::max<std::size_t>(16, plan.samples / 16), plan.samples);
   std::vector<SobolIndices> indices;
+  indices.reserve(values.size());
   for (std::size_t k = 0; k < values.size(); ++k)
     indices.push_back(estimate(values[k], repeats[k], dimensions));
   return indices;

@@ -99,6 +99,7 @@ Vector FrameSolver::even_scales(Vector unit) const {
 std::vector<explore::Answers> FrameSolver::solve(const std::string& phase,
                                                  const std::vector<explore::Batch>& batches) {
   std::vector<Run> runs;
+  runs.reserve(batches.size());
   for (const explore::Batch& batch : batches)
     runs.push_back(
         {batch, {Vectors(outputs(), Vector(batch.count, explore::not_a_number)), Vector(batch.count)}});

@@ -27,6 +27,7 @@ std::vector<Value> per_output(const Settings& table, std::string_view key,
   const Settings named = table.table(key);
   named.allow_only({names.begin(), names.end()});
   std::vector<Value> values;
+  values.reserve(names.size());
   for (const std::string& name : names) values.push_back(named.has(name) ? read(named, name) : otherwise);
   return values;
 }
