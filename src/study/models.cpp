@@ -43,11 +43,13 @@ void check_sizes(const ProblemFile& file, std::size_t level, const infer::Solved
                      file.problem.inputs(level));
   }
   if (!file.output_names.empty() && total(shape.outputs) != file.output_names.size()) {
-    throw InputError(
-        "it returns {} numbers, but {}", total(shape.outputs),
-        file.problem.likelihood.has_data() ? fmt::format("[data] has {} values", file.output_names.size())
-        : file.output_names.size() > 1     ? fmt::format("outputs has {} names", file.output_names.size())
-                                           : "a log-likelihood is one number");
+    throw InputError("it returns {} numbers, but {}", total(shape.outputs),
+                     file.problem.likelihood.has_data()
+                         ? fmt::format("[data] has {} values", file.output_names.size())
+                     : file.output_names.front() == "log-likelihood"
+                         ? "a log-likelihood is one number"
+                         : fmt::format("outputs has {} name{}", file.output_names.size(),
+                                       file.output_names.size() == 1 ? "" : "s"));
   }
 } catch (const InputError& error) {
   blame(file.levels[level], error);

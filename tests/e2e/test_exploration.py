@@ -168,5 +168,5 @@ def test_wrong_input_is_named_before_any_solve(explore, study, arguments, tables
     (["propagate", "--method", "mlmc", "--tolerance", 1], "Levels")])
 def test_the_report_draws_in_a_browser(explore, study, method, heading):
     explore(*method, level=LEVELS, config={"fails_above": 2.5, "nan_above": -9}, status=3)
-    page = study.page().split("<main>")[-1]
+    page = study.page().split("<main class")[-1]
     assert f"<h2>{heading}</h2>" in page and "Do not rely on these estimates" in page and "NaN" not in page
