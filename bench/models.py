@@ -1,4 +1,4 @@
-"""What an evaluation costs when a simulator serves as a model, and when a UM-Bridge model serves as a simulator.
+"""What an evaluation costs with a simulator as a model, and with a UM-Bridge model as a simulator.
 
 The solves themselves take next to nothing. Each way is set beside the same work without the other half.
 """
@@ -12,7 +12,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
-RUNS = 2000
+RUNS = 1000
 ROUND_TRIPS = 100
 PROBLEM = """
 [parameters]
@@ -60,7 +60,8 @@ def main(program: str, folder: Path) -> None:
                 server.terminate()
 
     try:
-        add(name="echo", command="printf '%s%.0s' >_output.json", support_input_json=False, deterministic=True)
+        add(name="echo", command="printf '%s%.0s' >_output.json", support_input_json=False,
+            deterministic=True)
         (folder / "problem.toml").write_text(PROBLEM)
         report("A command in a sweep", sweep("echo"))
         report("The command in a study", study("first"))
@@ -69,8 +70,9 @@ def main(program: str, folder: Path) -> None:
 
         (folder / "line.csv").write_text("x,y\n0,0\n0.5,1\n1,2\n")
         seconds("surrogate", "fit", "line.csv", "--input", "x", "--out", "fit.json")
-        add(name="served", command="shoal surrogate serve fit.json", umbridge={"inputs": ["x"], "outputs": ["y"]})
-        (folder / "problem.toml").write_text(PROBLEM.replace('simulator = "echo"', 'serve = "shoal surrogate serve fit.json"'))
+        serve = "shoal surrogate serve fit.json"
+        add(name="served", command=serve, umbridge={"inputs": ["x"], "outputs": ["y"]})
+        (folder / "problem.toml").write_text(PROBLEM.replace('simulator = "echo"', f'serve = "{serve}"'))
         report("A UM-Bridge model in a study", study("third"))
         report("The model in a sweep", sweep("served"))
     finally:

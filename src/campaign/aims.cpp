@@ -63,6 +63,7 @@ struct Standing {
                       static_cast<std::size_t>(row.integer(3))};
     const double since = row.real(4);
     std::vector<std::optional<std::size_t>> columns;
+    columns.reserve(standing.aim.targets.size());
     for (const Aim::Target& target : standing.aim.targets)
       columns.push_back(column_of(view, simulator, target.result));
     standing.samples.resize(columns.size());

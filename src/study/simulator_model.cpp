@@ -216,6 +216,7 @@ void SimulatorModel::cancel(Ticket ticket) {
 Json::Object SimulatorModel::identity(const Json& config) const {
   Json::Object identity = runs_->description().at("identity").object();
   std::vector<std::string> inputs;
+  inputs.reserve(inputs_.size());
   for (const Input& input : inputs_) inputs.push_back(parameters_[input.parameter].key);
   identity.insert(identity.end(), {{"inputs", inputs}, {"defaults", fixed_values(config)}});
   return identity;

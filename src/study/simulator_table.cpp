@@ -61,7 +61,7 @@ std::vector<std::string> read_result_keys(const Settings& model, std::optional<s
   if (!model.has("outputs"))
     model.fail("simulator",
                R"(name the results that form its output, as in outputs = ["energy", "curve[20]"])");
-  const std::vector<std::string> texts = model.texts("outputs");
+  std::vector<std::string> texts = model.texts("outputs");
   jobs::ResultKeys keys;
   try {
     keys = jobs::parse_result_keys(texts);

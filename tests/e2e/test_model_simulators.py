@@ -7,6 +7,7 @@ import pytest
 
 from balancing import SERVER, wait_for
 from campaigns import is_alive
+from test_campaign_hosts import laptop  # noqa: F401
 
 CALL = {"model": "double", "inputs": [["x", "y"], ["z"]], "outputs": ["a", "rest[2]"]}
 
@@ -46,7 +47,8 @@ def test_a_refusal_fails_its_run_alone_and_a_retry_keeps_the_seed(workspace):
     good, bad = workspace.runs()
     assert (good["status"], bad["status"]) == ("finished", "failed")
     workspace("retry", "sim", status=1)
-    assert sorted(event["tag"] for event in events(workspace, "start")) == sorted([good["seed"]] + 2 * [bad["seed"]])
+    seeds = [event["tag"] for event in events(workspace, "start")]
+    assert sorted(seeds) == sorted([good["seed"]] + 2 * [bad["seed"]])
 
 
 def test_cancelling_ends_the_server_and_a_new_owner_repeats_what_was_under_way(workspace):
@@ -101,3 +103,16 @@ def test_a_definition_that_cannot_work_is_refused(workspace):
                                ({"outputs": ["a[0]"]}, "length of the list")]:
         with pytest.raises(AssertionError, match=complaint):
             add_model(workspace, **changes)
+
+
+@pytest.mark.system
+def test_servers_are_jobs_of_the_hosts_scheduler_with_its_parameters(laptop, testbed):  # noqa: F811
+    laptop.add("host", name="cluster", scheduler="slurm", host_parameters={"walltime": "0:17:00"})
+    add_model(laptop, command=f"cd $SHOAL_SOURCE_DIR && {shlex.join(SERVER)}", config={"until": "go"})
+    laptop("sweep", "sim", "x=1:10:1", "--host", "cluster", "--jobs", 2, "--detach")
+    wait_for(lambda: len(events(laptop, "start")) == 2, seconds=90)
+    assert testbed.login.run("squeue", "-h", "--array", "-o", "%l").split() == 2 * ["17:00"]
+    laptop.release()
+    laptop("wait")
+    assert [run["result"]["a"] for run in laptop.runs()] == list(range(2, 21, 2))
+    wait_for(lambda: not testbed.jobs())

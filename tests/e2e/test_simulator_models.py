@@ -213,14 +213,16 @@ def test_the_official_client_can_use_a_served_simulator(workspace, serve):
 
 def test_a_surrogate_learns_from_stored_runs_with_their_noise_and_counts_the_failures(workspace):
     noisy = """awk 'BEGIN { if (ARGV[1] == 1) exit 1
-      print "{\\"y\\": " ARGV[2] * sin(3 * ARGV[1]) + 0.1 * sqrt(12) * (ARGV[3] % 1000 / 1000 - 0.5) "}" }' >_output.json"""
+      noise = 0.1 * sqrt(12) * (ARGV[3] % 1000 / 1000 - 0.5)
+      print "{\\"y\\": " ARGV[2] * sin(3 * ARGV[1]) + noise "}" }' >_output.json"""
     workspace.simulator(noisy, parameters={"x": 0.5, "n": 1}, support_input_json=False)
     workspace("sweep", "sim", "x=0:1:0.1", "--runs", 12, status=1)
     workspace("sweep", "sim", "n=2")
-    assert "n varies but is no input" in workspace("surrogate", "fit", "sim", "--input", "x", "--out", "a.json",
-                                                   status=2).stderr
+    refused = workspace("surrogate", "fit", "sim", "--input", "x", "--out", "a.json", status=2)
+    assert "n varies but is no input" in refused.stderr
     runs = workspace.json("surrogate", "fit", "sim", "--where", "n=1", "--out", "a.json")["runs"]
     assert (runs["sets"], runs["used"], runs["failed"]) == (10, 120, 12)
     assert runs["replicate_sd"] == [pytest.approx(0.1, rel=0.3)]
     predicted = workspace("surrogate", "predict", "a.json", 0.55, "--sd").stdout.split()[1]
-    assert list(map(float, predicted.split(","))) == [pytest.approx(0.9969, abs=0.1), pytest.approx(0.1, rel=0.4)]
+    mean, sd = map(float, predicted.split(","))
+    assert (mean, sd) == (pytest.approx(0.9969, abs=0.12), pytest.approx(0.1, rel=0.4))

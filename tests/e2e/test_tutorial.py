@@ -3,6 +3,7 @@ import json
 import math
 import re
 import shlex
+import subprocess
 import tomllib
 
 import pytest
@@ -38,16 +39,17 @@ def exact_posterior():
     points = [(start, rate) for start in midpoints("start") for rate in midpoints("rate")]
     weights = [math.exp(-math.dist(readings(*point), data["values"]) ** 2 / (2 * data["sd"] ** 2))
                for point in points]
-    return {name: moments([point[i] for point in points], weights) for i, name in enumerate(["start", "rate"])}
+    return {name: moments(values, weights) for name, values in zip(["start", "rate"], zip(*points))}
 
 
 def exact_indices(minutes):
-    """First-order and total. Above the room's temperature, a reading is a product of two independent factors."""
+    """First-order and total. A reading, less the room's, is a product of two independent factors."""
     a, a_variance = moments([start - ROOM for start in midpoints("start")])
     b, b_variance = moments([math.exp(-rate * minutes) for rate in midpoints("rate")])
     alone = {"start": a_variance * b * b, "rate": b_variance * a * a}
-    variance = sum(alone.values()) + a_variance * b_variance
-    return {name: (part / variance, (part + a_variance * b_variance) / variance) for name, part in alone.items()}
+    shared = a_variance * b_variance
+    variance = sum(alone.values()) + shared
+    return {name: (part / variance, (part + shared) / variance) for name, part in alone.items()}
 
 
 def test_the_tutorial_shows_the_examples_files_and_the_exact_answers():
@@ -62,9 +64,12 @@ def test_the_tutorial_shows_the_examples_files_and_the_exact_answers():
 
 @pytest.mark.system
 def test_the_tutorial_finds_the_exact_answers_on_slurm(laptop):  # noqa: F811
-    for program, *arguments in map(shlex.split, re.findall(r"^    ((?:shoal|cd) .*)", TUTORIAL, re.MULTILINE)):
+    for line in re.findall(r"^    ((?:shoal|cd|ssh) .*)", TUTORIAL, re.MULTILINE):
+        program, *arguments = shlex.split(line)
         if program == "cd":
             laptop.folder /= arguments[0]
+        elif program == "ssh":
+            subprocess.run([*laptop.prefix, "sh", "-c", line], cwd=laptop.folder, check=True, timeout=60)
         else:
             laptop(*arguments, timeout=600)
 
