@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <unordered_set>
 
-#include "campaign/change.hpp"
+#include "campaign/aims.hpp"
 #include "campaign/grid.hpp"
 #include "campaign/order.hpp"
 #include "campaign/selection.hpp"
@@ -13,8 +12,6 @@ namespace {
 using campaign::Executable;
 using campaign::Fields;
 using campaign::Id;
-
-constexpr std::size_t most_runs = 1'000'000;
 
 /// Those members of a request that have, or that have not, one of these keys.
 Json::Object part_of(const Json& request, const campaign::Keys& keys, bool wanted) {
@@ -42,57 +39,24 @@ const campaign::Keys& lookup_keys() {
   return keys;
 }
 
-/// Adds runs to the request's set.
-class RunMaker {
- public:
-  RunMaker(campaign::Workspace& workspace, const Fields& request)
-      : change_(workspace),
-        request_(request),
-        set_(Id::parse(request.required("set"))),
-        simulator_(campaign::simulator_with_set(change_, set_)) {
-    auto& row = change_.database().query("SELECT seed FROM jobs WHERE executable = ? AND set_id = ?",
-                                         {simulator_.key, set_});
-    for (; row.step(); ++count_) seeds_.insert(row.integer(0));
-  }
+/// Sweeps the request's set with its order, and tells how many runs that added.
+std::int64_t sweep_set(campaign::Workspace& workspace, const Json& request, const char* key, Json value) {
+  const Id set = Id::parse(campaign::text_of(request.at("set")));
+  Json::Object order = part_of(request, campaign::Order::keys(), true);
+  order.insert(order.end(),
+               {{"simulator", campaign::simulator_with_set(campaign::Snapshot(workspace), set).id.text()},
+                {"sets", set.text()},
+                {"only_new", true},
+                {key, std::move(value)}});
+  return campaign::sweep(workspace, order).at("new_runs").integer();
+}
 
-  std::size_t count() const { return count_; }
-
-  Id add() {
-    for (;;) {
-      const Id id = change_.new_id();
-      const std::int64_t seed = simulator_.sequential_seed ? ++last_in_sequence_ : campaign::seed_from(id);
-      if (seeds_.insert(seed).second) return store(id, seed);
-    }
-  }
-
-  Id add(std::int64_t seed) {
-    if (!seeds_.insert(seed).second) throw InputError("the set has a run with the seed {} already", seed);
-    return store(change_.new_id(), seed);
-  }
-
-  void commit() { change_.commit(); }
-
- private:
-  Id store(const Id& id, std::int64_t seed) {
-    if (!order_) {
-      order_ = campaign::Order::usual(change_.catalog(), simulator_)
-                   .amended(change_.catalog(), simulator_, request_)
-                   .save(change_.database(), simulator_);
-    }
-    change_.add_job({.executable = simulator_.key, .set = set_, .id = id, .order = *order_}, {.seed = seed});
-    ++count_;
-    return id;
-  }
-
-  campaign::Change change_;
-  const Fields& request_;
-  const Id set_;
-  const Executable& simulator_;
-  std::optional<campaign::Key> order_;
-  std::unordered_set<std::int64_t> seeds_;
-  std::size_t count_ = 0;
-  std::int64_t last_in_sequence_ = 0;
-};
+Json runs_of(campaign::Workspace& workspace, const std::string& set, Json::Object query,
+             Json::Object conditions = {}) {
+  conditions.emplace_back("parameter_set", set);
+  query.insert(query.end(), {{"kind", "runs"}, {"where", std::move(conditions)}});
+  return query_records(workspace, query);
+}
 
 }  // namespace
 
@@ -120,31 +84,43 @@ Json find_sets(campaign::Workspace& workspace, const Json& request) {
 
 Json make_sets(campaign::Workspace& workspace, const Json& request) {
   const Fields fields(
-      request, campaign::joined({lookup_keys(), {"runs", "seeds", "same_seeds"}, campaign::Order::keys()}));
+      request,
+      campaign::joined(
+          {lookup_keys(), {"runs", "seeds", "same_seeds"}, campaign::Aim::keys(), campaign::Order::keys()}));
   if (!fields.has("points")) throw InputError("give all values as points");
   refuse_missing_keys(campaign::Snapshot(workspace).catalog().simulator(fields.text("simulator")), fields);
-  campaign::sweep(workspace, part_of(request, {"complete"}, false));
+  Json::Object order = part_of(request, {"complete"}, false);
+  order.emplace_back("only_new", true);
+  campaign::sweep(workspace, order);
   return find_sets(workspace, part_of(request, lookup_keys(), true));
 }
 
 Json make_runs(campaign::Workspace& workspace, const Json& request) {
   const Fields fields(request, campaign::joined({{"set", "runs"}, campaign::Order::keys()}));
-  const std::size_t wanted = fields.count("runs", 0, most_runs).value_or(1);
-  RunMaker maker(workspace, fields);
-  while (maker.count() < wanted) maker.add();
-  maker.commit();
-  return query_records(workspace, Json::Object{{"kind", "runs"},
-                                               {"where", Json::Object{{"parameter_set", fields.text("set")}}},
-                                               {"limit", wanted}});
+  const std::string set = fields.required("set");
+  const Json wanted = fields.has("runs") ? request.at("runs") : Json(1);
+  sweep_set(workspace, request, "runs", wanted);
+  return runs_of(workspace, set, {{"limit", wanted}});
 }
 
 Json add_run(campaign::Workspace& workspace, const Json& request) {
   const Fields fields(request, campaign::joined({{"set", "seed"}, campaign::Order::keys()}));
-  const campaign::Parameter seed{.key = "seed", .type = campaign::Parameter::Type::integer};
-  RunMaker maker(workspace, fields);
-  const Id id = fields.has("seed") ? maker.add(seed.cast(*fields.find("seed")).integer()) : maker.add();
-  maker.commit();
-  return Json::Object{{"id", id.text()}};
+  const std::string set = fields.required("set");
+  const auto id_in = [](const Json& page) {
+    return Json::Object{{"id", page.at("items").array().at(0).at("id")}};
+  };
+  if (const Json* given = fields.find("seed")) {
+    const Json seed =
+        campaign::Parameter{.key = "seed", .type = campaign::Parameter::Type::integer}.cast(*given);
+    if (sweep_set(workspace, request, "seeds", seed) == 0)
+      throw InputError("the set has a run with the seed {} already", seed.integer());
+    return id_in(runs_of(workspace, set, {}, {{"seed", seed}}));
+  }
+  for (;;) {  // Another client may add a run between the two steps.
+    const std::int64_t count = runs_of(workspace, set, {{"count", true}}).at("count").integer();
+    if (sweep_set(workspace, request, "runs", count + 1) > 0)
+      return id_in(runs_of(workspace, set, {{"skip", count}, {"limit", 1}}));
+  }
 }
 
 Json make_analysis(campaign::Workspace& workspace, const Json& request) {

@@ -12,8 +12,7 @@ Json show_record(campaign::Workspace& workspace, const Json& request);
 Json find_sets(campaign::Workspace& workspace, const Json& request);
 /// The same after a sweep over the points.
 Json make_sets(campaign::Workspace& workspace, const Json& request);
-/// Tops a set up to so many runs, and gives the oldest. Unlike a sweep, it leaves those that wait as they
-/// are.
+/// Tops a set up to so many runs, and gives the oldest. Those that wait keep their order.
 Json make_runs(campaign::Workspace& workspace, const Json& request);
 Json add_run(campaign::Workspace& workspace, const Json& request);
 /// Finds or makes the one analysis of a run or a set that has these parameters.

@@ -99,8 +99,23 @@ def test_more_runs_leave_those_that_wait_as_they_are(sim, space):
     assert [run.priority for run in ps.find_or_create_runs_upto(3, priority=0)] == [2, 0, 0]
     with pytest.raises(TimeoutError):
         sim.wait(timeout=0.05)
+    with pytest.raises(shoal.InvalidInput, match="seed 7 already"):
+        ps.runs.create(seed=7)
+    added = ps.runs.create()
+    assert added == ps.runs[3]
+    added.discard()
     first.discard()
     assert first not in ps.runs and len(ps.runs) == 2
+
+
+def test_designs_and_target_errors_are_keyword_arguments(sim):
+    designed = sim.sweep({"x": "0:1"}, design="lhs", samples=4, runs=0)
+    assert sorted(int(4 * ps.v["x"]) for ps in designed) == [0, 1, 2, 3]
+    noisy = shoal.Simulator.create(name="noisy", command="f() { echo $2 > _output.json; }; f",
+                                   support_input_json=False, sequential_seed=True,
+                                   parameter_definitions=[{"key": "n", "type": "Integer"}])
+    [ps] = noisy.find_or_create_parameter_sets([{"n": 1}], runs=2, target_se={"result": 0.01}, max_runs=5)
+    assert shoal.OacisWatcher.await_ps(ps).average_result("result") == (3, 5)
 
 
 def test_a_data_frame_holds_every_value_exactly(space):
