@@ -24,6 +24,7 @@ void add_logs(Command program);
 void add_pipe(Command program);
 void add_pool(Command program);
 void add_propagate(Command program);
+void add_optimize(Command program);
 void add_results(Command program);
 void add_sensitivity(Command program);
 void add_serve(Command program);  ///< Also stop.

@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
     add_infer(inference);
     add_sensitivity(inference);
     add_propagate(inference);
+    add_optimize(inference);
     add_check(inference);
     add_surrogate(inference);
 

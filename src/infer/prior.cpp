@@ -95,6 +95,11 @@ double Distribution::even_scale(double x) const {
   return family_ == Family::cauchy ? portable::log1p(x / scale_) : x;
 }
 
+double Distribution::from_even_scale(double even) const {
+  if (family_ == Family::lognormal) return portable::exp(even);
+  return family_ == Family::cauchy ? scale_ * portable::expm1(even) : even;
+}
+
 double Distribution::even_scale_slope(double x) const {
   if (family_ == Family::lognormal) return 1 / x;
   return family_ == Family::cauchy ? 1 / (scale_ + x) : 1;

@@ -23,11 +23,13 @@ class Distribution {
   Distribution bounded(double low, double high) const;
 
   double lower_bound() const { return low_; }
+  double upper_bound() const { return high_; }
   /// Up to a constant; minus infinity outside the support.
   double log_density(double x) const;
   double quantile(double probability) const;
   /// The scale on which models are likely to vary evenly: the logarithm for heavy positive tails.
   double even_scale(double x) const;
+  double from_even_scale(double even) const;
   double even_scale_slope(double x) const;
 
   struct Placed {

@@ -47,29 +47,10 @@ struct FrameSolver::Run {
   std::size_t received = 0;
 };
 
-/// Shared with the callbacks, which may come after an exception has ended the batches.
-struct FrameSolver::Mailbox {
-  struct Letter {
-    std::size_t run;
-    std::size_t question;
-    Outcome outcome;
-  };
-
-  void post(Letter letter) {
-    const std::scoped_lock lock(mutex);
-    letters.push_back(std::move(letter));
-    arrived.notify_one();
-  }
-
-  std::vector<Letter> collect() {
-    std::unique_lock lock(mutex);
-    arrived.wait_for(lock, std::chrono::milliseconds(100), [this] { return !letters.empty(); });
-    return std::exchange(letters, {});
-  }
-
-  std::mutex mutex;
-  std::condition_variable arrived;
-  std::vector<Letter> letters;
+struct FrameSolver::Letter {
+  std::size_t run;
+  std::size_t question;
+  Outcome outcome;
 };
 
 FrameSolver::FrameSolver(Frame& frame, const Sizes& levels)
@@ -106,7 +87,7 @@ std::vector<explore::Answers> FrameSolver::solve(const std::string& phase,
   if (std::ranges::all_of(runs, [&](const Run& run) { return seconds_per_solve(run.batch.level) > 0; })) {
     for (Run& run : runs) run.weight = seconds_per_solve(run.batch.level);
   }
-  const auto mailbox = std::make_shared<Mailbox>();
+  const auto mailbox = std::make_shared<Mailbox<Letter>>();
   while (std::ranges::any_of(runs, [](const Run& run) { return run.received < run.batch.count; })) {
     Status status{.phase = phase, .detail = counts()};
     for (std::size_t index = 0; index < runs.size(); ++index) {
@@ -128,7 +109,7 @@ std::vector<explore::Answers> FrameSolver::solve(const std::string& phase,
 }
 
 /// Finer levels go first, so that the last solves of a batch, for which servers wait, are short.
-void FrameSolver::submit_more(Run& run, std::size_t index, const std::shared_ptr<Mailbox>& mailbox) {
+void FrameSolver::submit_more(Run& run, std::size_t index, const std::shared_ptr<Mailbox<Letter>>& mailbox) {
   const Level& level = levels_[run.batch.level];
   const std::size_t window = std::max(least_window, 4 * level.solved.evaluator->slots());
   for (; run.submitted < std::min(run.batch.count, run.received + window); ++run.submitted) {

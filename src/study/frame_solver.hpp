@@ -3,6 +3,7 @@
 #include "explore/solver.hpp"
 #include "explore/statistics.hpp"
 #include "study/frame.hpp"
+#include "study/mailbox.hpp"
 
 namespace shoal::study {
 
@@ -53,9 +54,9 @@ class FrameSolver final : public explore::Solver {
     double seconds = 0;
   };
   struct Run;
-  struct Mailbox;
+  struct Letter;
 
-  void submit_more(Run& run, std::size_t index, const std::shared_ptr<Mailbox>& mailbox);
+  void submit_more(Run& run, std::size_t index, const std::shared_ptr<Mailbox<Letter>>& mailbox);
   void receive(Run& run, std::size_t question, Outcome outcome);
   void record(const Run& run);
   std::string counts() const;

@@ -24,6 +24,8 @@ class LoggedModel final : public Evaluator {
   Ticket submit(Request request, Callback done) override;
   void cancel(Ticket ticket) override;
 
+  /// What earlier runs solved, by seed, for a study whose questions depend on the order of the answers.
+  const std::unordered_multimap<std::uint64_t, store::LoggedSolve>& earlier() const { return earlier_; }
   /// From now on an error in a value is neither logged nor taken from the log. It stops the study, which
   /// must ask again once the cause is mended.
   void leave_out_errors() { keeps_errors_ = false; }

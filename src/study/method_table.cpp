@@ -8,15 +8,12 @@
 #include "core/text.hpp"
 
 namespace shoal::study {
-namespace {
 
-std::size_t within(std::string_view flag, std::int64_t value, std::size_t least, std::size_t most) {
+std::size_t flag_within(std::string_view flag, std::int64_t value, std::size_t least, std::size_t most) {
   if (std::cmp_less(value, least) || std::cmp_greater(value, most))
     throw InputError("{} must be from {} to {}, not {}", flag, least, most, value);
   return value;
 }
-
-}  // namespace
 
 MethodTable::MethodTable(const ProblemFile& file, std::string_view name,
                          std::span<const std::string_view> methods, Settings::Names own_keys,
@@ -36,7 +33,7 @@ MethodTable::MethodTable(const ProblemFile& file, std::string_view name,
 }
 
 std::size_t MethodTable::samples(std::size_t least, std::size_t otherwise, std::size_t most) const {
-  if (flags_.samples) return within("--samples", *flags_.samples, least, most);
+  if (flags_.samples) return flag_within("--samples", *flags_.samples, least, most);
   const Settings* table = with("samples");
   return table && (method_ == written_method_ || !with("method")) ? table->count("samples", least, most)
                                                                   : otherwise;
@@ -45,7 +42,7 @@ std::size_t MethodTable::samples(std::size_t least, std::size_t otherwise, std::
 std::size_t MethodTable::level() const {
   const std::size_t finest = file_.problem.finest();
   const Settings* table = with("level");
-  const std::size_t level = flags_.level ? within("--level", *flags_.level, 0, finest)
+  const std::size_t level = flags_.level ? flag_within("--level", *flags_.level, 0, finest)
                             : table      ? table->count("level", 0, finest)
                                          : finest;
   if (file_.problem.levels[level].is_cheap())

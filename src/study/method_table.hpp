@@ -13,6 +13,9 @@ struct MethodFlags {
   std::optional<std::int64_t> level;
 };
 
+/// The flag's value. Throws InputError if it is out of range.
+std::size_t flag_within(std::string_view flag, std::int64_t value, std::size_t least, std::size_t most);
+
 /// The keys that [sensitivity] and [propagate] share, with the flags laid over them.
 class MethodTable {
  public:

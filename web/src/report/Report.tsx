@@ -1,12 +1,14 @@
 import type { ReportData } from "../data";
 import type { PropagationData, SensitivityData } from "./exploration";
 import { Inference } from "./Inference";
+import type { OptimizationData } from "./optimize/data";
+import { Optimization } from "./optimize/Optimization";
 import { Propagation } from "./Propagation";
 import "./report.css";
 import { Sensitivity } from "./Sensitivity";
 import "./table.css";
 
-export type AnyReport = ReportData | SensitivityData | PropagationData;
+export type AnyReport = ReportData | SensitivityData | PropagationData | OptimizationData;
 
 /** The report of a study of any method. */
 export function Report({ data }: { data: AnyReport }) {
@@ -15,6 +17,8 @@ export function Report({ data }: { data: AnyReport }) {
       return <Sensitivity data={data as SensitivityData} />;
     case "propagate":
       return <Propagation data={data as PropagationData} />;
+    case "optimize":
+      return <Optimization data={data as OptimizationData} />;
     default:
       return <Inference data={data as ReportData} />;
   }
