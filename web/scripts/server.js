@@ -16,7 +16,8 @@ export class Workspace {
 
   /** Runs a line for bash, in which `shoal` is the program, and returns its stdout. */
   shell(line, { check = true } = {}) {
-    const done = spawnSync("bash", ["-ec", `shoal() { "$0" "$@"; }; ${line}`, program], this.#options);
+    // Its stdin is a socket, for which bash would read ~/.bashrc and so get another PATH than the server.
+    const done = spawnSync("bash", ["--norc", "-ec", `shoal() { "$0" "$@"; }; ${line}`, program], this.#options);
     if (check && done.status !== 0) throw new Error(`${line} failed: ${done.stderr}`);
     return String(done.stdout);
   }
@@ -27,6 +28,7 @@ export class Workspace {
     const ended = once(child, "close");
     const stop = async () => void (child.kill() && (await ended));
     this.#servers.push(stop);
+    process.once("exit", () => child.kill());
     const [line] = await Promise.race([once(createInterface(child.stderr), "line"), ended]);
     const url = /http:\S+/.exec(line)?.[0];
     if (!url) throw new Error(`shoal serve did not start: ${line}`);
