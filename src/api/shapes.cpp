@@ -170,7 +170,7 @@ const Shapes& Shapes::of_api() {
 }
 
 const Shape& Shapes::resolved(const Shape& shape) const {
-  if (shape.kind != Kind::named) return shape;
+  if (shape.kind != Kind::named) return shape;  // NOLINT(bugprone-return-const-ref-from-parameter)
   const auto found = types.find(shape.text);
   if (found == types.end()) throw Error("the API's shapes lack {}", shape.text);
   return resolved(found->second);
