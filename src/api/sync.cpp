@@ -35,7 +35,7 @@ void remove_secrets(store::Database& database) {
   // The keys keep the bodies unique.
   database.execute(R"sql(
 UPDATE launches SET body = json_set(json_remove(body, '$.pre_process_script', '$.local_pre_process_script',
-  '$.print_version_command', '$.source_dir', '$.host_parameters'), '$.command', '#' || key);
+  '$.print_version_command', '$.source_dir', '$.umbridge', '$.host_parameters'), '$.command', '#' || key);
 UPDATE orders SET body = json_set(body, '$.host_parameters', json_object('hidden', key));
 UPDATE jobs SET hostname = NULL, scheduler_job = NULL, error = NULL;
 UPDATE workspace SET location = '';

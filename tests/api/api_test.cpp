@@ -18,7 +18,9 @@ TEST(Routes, AnyNameReachesItsRouteUnchanged) {
   EXPECT_TRUE(rc::check([] {
     const auto name = *rc::gen::nonEmpty<std::string>();
     for (const Route& route : routes()) {
-      const Json::Object request{{"name", name}, {"id", name}, {"watch", name}, {"path", name}};
+      Json::Object request;
+      for (const char* key : {"name", "id", "watch", "path", "kind", "evaluator"})
+        request.emplace_back(key, name);
       const http::Request message = encode(route, request);
       RC_ASSERT(route_of(message).name == route.name);
       const Json decoded = decode(route, message);

@@ -228,8 +228,9 @@ def test_a_route_takes_the_keys_that_it_lists_and_no_other(call):
         path = re.sub("{.*?}", "x", operation["path"][1:])
         own = {key: "x" for key in schema["properties"] if f"{{{key}}}" not in operation["path"]}
         others = sorted(everyones - set(schema["properties"]))
-        if name == "add_simulator":
-            others.remove("files_to_copy")  # It is refused later, as an analyzer's.
+        # Each of these is refused later, as belonging to the other kind of program.
+        if foreign := {"add_simulator": "files_to_copy", "add_analyzer": "umbridge"}.get(name):
+            others.remove(foreign)
         with call.client.session() as send:
             for other in ["no_such_key", *others]:
                 status, body = send(operation["method"], path, {**own, other: "x", "last_wrong_key": "x"})
