@@ -366,5 +366,3 @@ def test_a_hundred_thousand_runs_match_their_dump(workspace, tmp_path):
     records = bson.decode_all(next(oacis.tree.glob("dump/*/runs.bson")).read_bytes())
     assert len(records) == 100_000
     assert_all_match(workspace, oacis, records)
-    shutil.rmtree(oacis.tree)
-    workspace("simulator", "remove", "sim", "--yes", timeout=600)
