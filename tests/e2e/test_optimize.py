@@ -172,6 +172,6 @@ def test_wrong_input_is_refused_before_anything_starts(study, optimize, rest, ar
 @pytest.mark.parametrize("config", ["error_above = 2", "error_above = 2, noise = 1"])
 def test_the_report_draws_in_chromium_and_keeps_text_as_text(study, optimize, config):
     optimize(problem(config=config), "--budget", 60)
-    page = study.page().partition("<main>")[2]
+    page = study.page().split("<main class")[-1]
     assert "Minimum of bowl" in page and "The value of each solve against y" in page and "NaN" not in page
     assert "&lt;b&gt;the mesh is tangled" in page

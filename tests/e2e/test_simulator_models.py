@@ -226,3 +226,13 @@ def test_a_surrogate_learns_from_stored_runs_with_their_noise_and_counts_the_fai
     predicted = workspace("surrogate", "predict", "a.json", 0.55, "--sd").stdout.split()[1]
     mean, sd = map(float, predicted.split(","))
     assert (mean, sd) == (pytest.approx(0.9969, abs=0.12), pytest.approx(0.1, rel=0.4))
+
+
+def test_an_optimisation_makes_a_run_for_each_solve_and_a_larger_budget_only_the_rest(workspace):
+    add_line(workspace)
+    write_problem(workspace, more="config = { n = 3 }")
+    for budget in 10, 14:
+        workspace("optimize", "p.toml", "--out", "best", "--maximize", "y", "--budget", budget)
+        assert total(workspace) == budget
+    best = json.loads((workspace.folder / "best/summary.json").read_text())["best"]
+    assert best["value"] == pytest.approx(3, abs=1e-3)
