@@ -14,8 +14,9 @@ from urllib.request import urlopen
 
 from campaign_store import Workspace
 
-CALLS = """runs?count=true runs?sort=-r.energy runs?sort=p.x&offset=500000 runs?sort=-finished_at runs?sort=-id
-    runs?where=binder<0.00001 runs?where=model~^is&where=heat>0.5&sort=seed runs?status=running&count=true
+CALLS = """runs?count=true runs?sort=-r.energy runs?sort=p.x&offset=500000 runs?sort=-finished_at
+    runs?sort=-id runs?where=binder<0.00001 runs?where=model~^is&where=heat>0.5&sort=seed
+    runs?status=running&count=true
     sets?count=true&means=energy&means=heat sets?sort=-r.energy sets?where=binder<0.3&sort=p.n sets?sort=-runs
     columns aggregates?by=x&values=energy aggregates?by=x&by=n&values=energy
     aggregates?by=set&values=energy&values=heat&limit=2000 histogram?value=energy""".split()

@@ -93,6 +93,18 @@ class Notifier::State {
     }
   }
 
+  std::vector<campaign::Touch> touches() const {
+    return workspace_.journal().since(revision_).value_or(std::vector<campaign::Touch>());
+  }
+
+  /// Imported jobs raise the counts too, but they ended long ago.
+  bool has_collected(const Snapshot& view) const {
+    return std::ranges::any_of(touches(), [&](const campaign::Touch& touch) {
+      const auto row = JobRow::find(view.database(), touch.job);
+      return row && row->real(JobRow::included_at) >= started_;
+    });
+  }
+
   void note_simulators(const Snapshot& view) {
     const auto ended = [](const Counts& counts) { return counts[Status::finished] + counts[Status::failed]; };
     for (const Executable& simulator : view.catalog().simulators) {
@@ -100,7 +112,8 @@ class Notifier::State {
       const Counts before = std::exchange(last_[simulator.key], now);
       if (now.pending() > 0) {
         done_.erase(simulator.name);
-      } else if (now.total() > 0 && (before.pending() > 0 || ended(now) > ended(before))) {
+      } else if (now.total() > 0 &&
+                 (before.pending() > 0 || (ended(now) > ended(before) && has_collected(view)))) {
         const std::int64_t failed_analyses = now[Status::failed] - view.counts(simulator)[Status::failed];
         done_[simulator.name] = fmt::format(
             "{} is done: {}{}.", simulator.name, outcome_of(view.counts(simulator)),
@@ -112,8 +125,7 @@ class Notifier::State {
   /// The journal says which jobs to look at, and the time of inclusion whether their end is news.
   void note_jobs(const Snapshot& view, int level) {
     std::set<Id> touched;
-    for (const auto& touch : workspace_.journal().since(revision_).value_or(std::vector<campaign::Touch>()))
-      touched.insert(touch.job);
+    for (const campaign::Touch& touch : touches()) touched.insert(touch.job);
     std::set<std::pair<Key, Id>> sets;
     const double known = included_;
     for (const Id& id : touched) {
@@ -169,7 +181,8 @@ class Notifier::State {
   campaign::Workspace& workspace_;
   std::string public_url_;
   std::uint64_t revision_;
-  double included_ = campaign::time_now();
+  const double started_ = campaign::time_now();
+  double included_ = started_;
   std::map<Key, Counts> last_;
   std::map<std::string, std::string> done_;                         // By simulator.
   std::map<std::pair<std::string, std::string>, Tidings> details_;  // By simulator and noun.

@@ -90,7 +90,8 @@ const Executable& simulator_with_set(const View& view, const Id& set) {
 }
 
 Keys Selection::keys() {
-  return {"simulator", "analyzer", "ids", "sets", "status", "version", "not_version", "where", "filter"};
+  return {"simulator", "analyzer", "ids",         "sets",  "run",
+          "status",    "version",  "not_version", "where", "filter"};
 }
 
 std::vector<Selection> Selection::all_in(const View& view, const Fields& request) {
@@ -131,6 +132,15 @@ Selection::Selection(const View& view, const Executable& executable, const Field
       if (job.executable == executable.key) criteria_.ids->emplace_back(job.set, id);
     }
     std::ranges::sort(*criteria_.ids);
+  }
+  if (request.has("run")) {
+    if (request.has("ids") || !executable.is_analyzer())
+      throw InputError("run needs an analyzer, and no ids");
+    const JobRef run = job_row(view, Id::parse(request.text("run"))).ref();
+    auto& row = view.database().query(
+        "SELECT id FROM jobs INDEXED BY jobs_by_run WHERE run_id = ? AND executable = ? ORDER BY id",
+        {run.id, executable.key});
+    for (criteria_.ids.emplace(); row.step();) criteria_.ids->emplace_back(run.set, Id::stored(row.text(0)));
   }
   for (const std::string& name : request.texts("status"))
     criteria_.statuses.set(place_among("status", name, status_names));

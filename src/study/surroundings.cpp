@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "campaign/id.hpp"
+#include "campaign/operations.hpp"
 #include "core/files.hpp"
 #include "study/result_folder.hpp"
 
@@ -26,6 +27,7 @@ bool is_by_product(const fs::path& path) {
   std::error_code ignored;
   return name.starts_with('.') || name.ends_with('~') || name == "__pycache__" || is_log(path) ||
          name.find("solves.sqlite") != std::string::npos || fs::exists(path / "solves.sqlite", ignored) ||
+         campaign::is_workspace(path) ||
          (is_result(name) && fs::exists(path.parent_path() / "solves.sqlite", ignored));
 }
 

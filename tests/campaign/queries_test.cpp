@@ -99,6 +99,8 @@ TEST_F(Queries, AnalysesWithOtherParametersShareNoMean) {
   const Json newest = lab(aggregate, R"({"analyzer": "fit", "values": "z"})");
   EXPECT_EQ(each(newest.at("groups"), {"values", "z", "mean"}), "[20.0]"_json);
   EXPECT_EQ(newest.at("other_analyses"), Json(6));
+  const Json of_run = lab(list_jobs, fmt::format(R"({{"analyzer": "fit", "run": "{}"}})", runs[2].id));
+  EXPECT_THAT(each(of_run.at("items"), {"run_id"}).array(), ElementsAre(runs[2].id, runs[2].id));
   EXPECT_EQ(lab(histogram, R"({"analyzer": "fit", "value": "z", "where": "k=1"})").at("mean"), Json(10.0));
 }
 

@@ -55,4 +55,5 @@ def test_the_programs_of_the_docs_print_what_they_say_beside_headers_of_the_same
         run("cmake", "-S", ".", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
         run("cmake", "--build", "build", cwd=tmp_path)
 
-        assert run(tmp_path / "build/my_program").split() == re.findall(r"// ([\d.]+)$", program, re.MULTILINE)
+        promised = re.findall(r"// ([\d.]+)$", program, re.MULTILINE)
+        assert run(tmp_path / "build/my_program").split() == promised

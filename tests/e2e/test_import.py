@@ -358,6 +358,13 @@ def test_a_file_that_was_cut_short_is_copied_again(workspace, oacis):
     assert contents(left) == contents(oacis.directory(run))
 
 
+def test_an_import_is_no_news_of_finished_work(workspace, tmp_path):
+    workspace("import", many_runs(tmp_path / "tree", 10).dump())
+    workspace("stop")  # The owner tells what is left before it goes.
+    workspace("status")
+    assert workspace.api("GET", "/api/notifications")[1]["items"] == []
+
+
 @pytest.mark.long
 def test_a_hundred_thousand_runs_match_their_dump(workspace, tmp_path):
     oacis = many_runs(tmp_path / "tree", 100_000)

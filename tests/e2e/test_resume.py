@@ -121,6 +121,16 @@ def test_another_file_that_the_model_may_read_costs_one_solve_a_level_once(study
     assert study.repeats() == ["1", "2"]
 
 
+def test_a_workspace_beside_the_model_is_none_of_its_files(study, shoal):
+    workspace = study.folder / "shoal-data"
+    shoal("group", "add", "all", "--host", "localhost", "--workspace", workspace)
+    shoal("stop", "--workspace", workspace)
+    study.infer(RIDGE + SHORT, status=3)
+    (workspace / "result.txt").write_text("of a sweep")
+    study.infer(RIDGE + SHORT, status=3)
+    assert study.repeats() == []
+
+
 def test_the_user_may_vouch_for_an_edited_model(study):
     study.infer(RIDGE + SHORT, status=3)
     before = len(study.solves())

@@ -135,11 +135,12 @@ export class Choice {
         conditions.every(({ subject, holds }) => !subject.isOfSets || holds(subject.of(set))),
     );
     const chosen = new Set(this.sets.map(({ id }) => id));
-    const [version, notVersion] = [query.get("version"), query.get("not_version")];
+    const [run, version, notVersion] = [query.get("run"), query.get("version"), query.get("not_version")];
     this.jobs = this.part.jobs.filter(
       (job) =>
         chosen.has(job.set_id) &&
         (ids.size === 0 || ids.has(job.id)) &&
+        (run === null || job.run_id === run) &&
         (states.size === 0 || states.has(job.status)) &&
         (version === null || (job.version ?? "") === version) &&
         (job.version ?? "") !== notVersion &&

@@ -104,10 +104,10 @@ function Log({ job }: { job: Job }) {
   );
 }
 
-/** The analyses of a run by one analyzer. The server lists them by set. */
+/** The analyses of a run by one analyzer. */
 function AnalysesOf({ run, analyzer }: { run: Job; analyzer: Analyzer }) {
-  const query = { simulator: run.simulator, analyzer: analyzer.name, sets: run.set_id, limit: 10_000 };
-  const own = useQuery<List<Job>>("api/analyses", query).data?.items.filter(({ run_id }) => run_id === run.id) ?? [];
+  const query = { simulator: run.simulator, analyzer: analyzer.name, sets: run.set_id, run: run.id, limit: 10_000 };
+  const own = useQuery<List<Job>>("api/analyses", query).data?.items ?? [];
   const results = ({ result }: Job) =>
     leavesOf(result ?? {})
       .slice(0, 3)
