@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "core/error.hpp"
 #include "core/spelling.hpp"
@@ -141,12 +142,15 @@ StoredRuns StoredRuns::from(const Json::Array& rows, std::vector<std::string> in
   const jobs::ResultKeys keys = choose_outputs(finished, std::move(outputs));
 
   std::map<Vector, Vectors> sets;
+  // Studies with one --seed repeat each other's runs. Such a copy is no replicate, and would hide the noise.
+  std::set<std::tuple<Vector, std::int64_t, Vector>> seen;
   for (const Json* row : finished) {
     const std::optional<Vector> values = values_in(*row, keys);
     ++(values ? stored.used : stored.lacking);
     Vector point;
     for (const std::string& key : inputs) point.push_back(row->at("p." + key).number());
-    if (values) sets[point].push_back(*values);
+    if (values && seen.emplace(point, row->at("seed").integer(), *values).second)
+      sets[point].push_back(*values);
   }
   if (sets.size() < 2) throw InputError("a surrogate needs results for at least 2 sets, not {}", sets.size());
   stored.sets = sets.size();
