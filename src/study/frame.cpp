@@ -8,6 +8,7 @@
 #include "study/page.hpp"
 #include "study/result_folder.hpp"
 #include "study/resume.hpp"
+#include "study/simulator_model.hpp"
 
 namespace shoal::study {
 namespace {
@@ -65,6 +66,7 @@ void Frame::on_solve(std::size_t level, const Outcome& outcome) {
 void Frame::record(std::size_t level, std::string_view role, const Vector& x, std::uint64_t seed,
                    const Outcome& outcome) {
   if (!table_) table_.emplace(setup_.folder, file_.parameter_names, output_names(level));
+  if (!file_.levels[level].servers.simulator.empty()) seed = SimulatorModel::run_seed(seed);
   table_->add(level, role, x, seed, outcome);
 }
 
@@ -84,6 +86,10 @@ void Frame::end_progress() {
 }
 
 void Frame::stop_models() {
+  for (std::size_t level = 0; level < logged_.size(); ++level) {
+    if (logged_[level] && !setup_.same_model)
+      refuse_mixed_solves(log_, served_level(file_, running(), level));
+  }
   models_.reset();
   std::ranges::fill(logged_, nullptr);
 }

@@ -132,7 +132,7 @@ void FrameSolver::receive(Run& run, std::size_t question, Outcome outcome) {
   Level& level = levels_[run.batch.level];
   if (const auto* lost = std::get_if<WorkerLost>(&outcome.result)) {
     throw_if_interrupted();  // Ctrl-C may have reached the worker first.
-    throw Error("{} gave no answer: {}", level.solved.model, lost->message);
+    throw Error("{} gave no answer: {}", frame_.file().levels[run.batch.level].description, lost->message);
   }
   frame_.on_solve(run.batch.level, outcome);
   ++run.received;

@@ -153,7 +153,8 @@ void Driver::receive(Answer& answer) {
   if (const auto* lost = std::get_if<WorkerLost>(&outcome.result)) {
     failure = lost->message;
     if (++lost_in_a_row_ == most_lost_in_a_row)
-      throw Error("{} gave no answer {} times in a row: {}", model_.model, most_lost_in_a_row, failure);
+      throw Error("{} gave no answer {} times in a row: {}", frame_.file().levels[level_].description,
+                  most_lost_in_a_row, failure);
   } else {
     lost_in_a_row_ = 0;
     frame_.on_solve(level_, outcome);

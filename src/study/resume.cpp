@@ -131,4 +131,30 @@ std::unique_ptr<LoggedModel> resume(store::EvaluationLog& log, const ServedModel
                                        std::move(surroundings));
 }
 
+void refuse_mixed_solves(store::EvaluationLog& log, const ServedModel& model) {
+  if (!model.simulator()) return;
+  std::optional<std::string> file;
+  try {
+    file = model.simulator()->changed_file();
+  } catch (const std::exception& error) {
+    print_note(fmt::format("{}: cannot tell whether the simulator has changed meanwhile: {}", model.label,
+                           error.what()));
+  }
+  if (!file) return;
+  const std::string identity = model_identity(model);
+  Json::Object mixed = Json::parse(identity).object();
+  for (auto& [key, value] : mixed) {
+    if (key != "files") continue;
+    Json::Object files = value.object();
+    std::erase_if(files, [&](const auto& entry) { return entry.first == *file; });
+    value = std::move(files);
+  }
+  if (const auto version = closest_version(log, identity, false))
+    log.relabel(version->id, Json(mixed).dump(Json::NonFinite::as_words));
+  throw Error(
+      "{} changed during the study, so the solves may be of two versions. The same command starts afresh; if "
+      "the change cannot matter, add --same-model to keep them",
+      *file);
+}
+
 }  // namespace shoal::study

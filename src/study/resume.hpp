@@ -9,4 +9,8 @@ namespace shoal::study {
 /// Says on stderr why it does that, or starts afresh.
 std::unique_ptr<LoggedModel> resume(store::EvaluationLog& log, const ServedModel& model, bool same_model);
 
+/// For the end of a study. Each run reads a simulator's files anew, so after an edit the solves are of two
+/// versions. Then it throws Error, and marks them in the log, where only `same_model` finds them again.
+void refuse_mixed_solves(store::EvaluationLog& log, const ServedModel& model);
+
 }  // namespace shoal::study

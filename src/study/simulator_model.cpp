@@ -91,6 +91,10 @@ std::string SimulatorModel::model_for(const std::vector<std::string>& result_key
   return Json(result_keys).dump();
 }
 
+std::int64_t SimulatorModel::run_seed(std::uint64_t seed) {
+  return campaign::seed_from(std::to_string(seed));
+}
+
 SimulatorModel::SimulatorModel(std::shared_ptr<SimulatorRuns> runs, const std::vector<std::string>& inputs,
                                Seeds seeds)
     : runs_(std::move(runs)),
@@ -188,8 +192,7 @@ Evaluator::Ticket SimulatorModel::submit(Request request, Callback done) {
                    fmt::format("{}.{:x}.{:x}", study == studies_.end() ? nameless_study_ : study->second,
                                seeds_ == Seeds::of_requests ? request.seed : requests_++, point));
   lock.unlock();
-  if (seeds_ == Seeds::of_requests)
-    run.emplace_back("seed", campaign::seed_from(std::to_string(request.seed)));
+  if (seeds_ == Seeds::of_requests) run.emplace_back("seed", run_seed(request.seed));
 
   auto answer = [keys = std::move(keys), fits = fits_, is_study = seeds_ == Seeds::of_requests,
                  done = std::move(done)](const SimulatorRuns::Ended& ended) {

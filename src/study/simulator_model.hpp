@@ -16,6 +16,8 @@ class SimulatorModel final : public Evaluator {
   enum class Seeds { of_requests, of_runs };
 
   static std::string model_for(const std::vector<std::string>& result_keys);
+  /// What a run gets for a request's seed, which may be larger than a simulator can take.
+  static std::int64_t run_seed(std::uint64_t seed);
 
   /// `inputs` name parameters; k[0], k[1], ... fill a list in the Object k. Throws InputError.
   SimulatorModel(std::shared_ptr<SimulatorRuns> runs, const std::vector<std::string>& inputs, Seeds seeds);
@@ -27,6 +29,7 @@ class SimulatorModel final : public Evaluator {
 
   /// What tells this simulator from a changed one: its definition, version, files and the defaults in use.
   Json::Object identity(const Json& config) const;
+  std::optional<std::string> changed_file() const { return runs_->changed_file(); }
   /// Names the study that asks for this model and config. A request finds the run that the same study ordered
   /// for it before, and no other's, unless the simulator is deterministic.
   void belongs_to(const std::string& model, const Json& config, std::string study);

@@ -18,7 +18,8 @@ constexpr std::chrono::microseconds gathering{500};
 
 }  // namespace
 
-SimulatorRuns::SimulatorRuns(const ConnectToOwner& connect, Json::Object order) : order_(std::move(order)) {
+SimulatorRuns::SimulatorRuns(const ConnectToOwner& connect, Json::Object order)
+    : connect_(connect), order_(std::move(order)) {
   const OwnerCall owner = connect();
   description_ = owner("open_evaluator", order_);
   evaluator_ = description_.at("evaluator").string();
@@ -37,6 +38,17 @@ SimulatorRuns::~SimulatorRuns() {
   changed_.notify_all();
   sender_.join();
   receiver_.join();
+}
+
+std::optional<std::string> SimulatorRuns::changed_file() const {
+  const OwnerCall owner = connect_();
+  const Json now = owner("open_evaluator", order_);
+  owner("order_evaluations", {{"evaluator", now.at("evaluator")}, {"close", "pause"}});
+  for (const auto& [name, digest] : now.at("identity").at("files").object()) {
+    const Json* before = description_.at("identity").at("files").find(name);
+    if (before && *before != digest) return name;
+  }
+  return std::nullopt;
 }
 
 Evaluator::Ticket SimulatorRuns::submit(Json::Object run, int priority, Callback done) {

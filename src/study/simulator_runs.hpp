@@ -31,6 +31,8 @@ class SimulatorRuns {
 
   /// Its `slots`, `parameter_definitions` and `identity`.
   const Json& description() const { return description_; }
+  /// Looks at the host again, for a file that the simulator names and that is no longer as described.
+  std::optional<std::string> changed_file() const;
   /// `run` has a `key`, `parameters` and perhaps a `seed`.
   Evaluator::Ticket submit(Json::Object run, int priority, Callback done);
   void cancel(Evaluator::Ticket ticket);
@@ -53,6 +55,7 @@ class SimulatorRuns {
   void deliver(const OwnerCall& owner, const Json& reply);
   void fail_all(const std::string& cause);
 
+  const ConnectToOwner connect_;
   const Json::Object order_;
   Json description_;
   std::size_t slots_ = 1;

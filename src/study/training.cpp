@@ -67,6 +67,7 @@ surrogate::TrainingData gather_training_data(const ProblemFile& file, const Trai
   const std::unique_ptr<LoggedModel> logged = resume(log, model, plan.same_model);
   surrogate::TrainingData data = solve_for_training(
       model, *logged, spread_over_prior(file.problem, level, plan.points, plan.seed), plan.seed);
+  if (!plan.same_model) refuse_mixed_solves(log, model);
   log.check_health();
 
   Vector indices(file.parameter_names.size());

@@ -187,9 +187,10 @@ def test_a_reader_learns_no_address_path_or_message(activities, workspace):
     assert reader.status("POST", f"api/activities/{pool['id']}/stop") == 403
 
 
-@pytest.mark.parametrize("method", ["sensitivity", "propagate"])
-def test_other_methods_report_too(activities, method):
+@pytest.mark.parametrize("method, options", [("sensitivity", {"samples": 64}), ("propagate", {"samples": 64}),
+                                             ("optimize", {"minimize": 0, "budget": 12})])
+def test_other_methods_report_too(activities, method, options):
     text = PARAMETERS + f'[model]\nserve = "{SERVE}"\n[pool]\nservers = 1\n'
-    shown = activities.ended(activities.start(text, method=method, options={"samples": 64}))
+    shown = activities.ended(activities.start(text, method=method, options=options))
     assert shown["kind"] == shown["report"]["summary"]["method"] == method
     assert shown["state"] == "finished" and "solves" in shown["progress"]["text"]

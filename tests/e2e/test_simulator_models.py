@@ -1,4 +1,5 @@
 """A workspace's simulator as the model of a study, and of a UM-Bridge client."""
+import csv
 import json
 import signal
 
@@ -82,6 +83,28 @@ def test_a_changed_simulator_answers_from_neither_the_log_nor_stored_runs(worksp
         (workspace.folder / "version").write_text("2")
     assert "starts afresh" in workspace(*fitting("a.json")).stderr
     assert total(workspace) == 12
+
+
+@pytest.mark.parametrize("study, remedy, runs", [
+    (fitting("out"), ["--same-model"], 7),  # It checks one logged point.
+    (("optimize", "p.toml", "--out", "out", "--maximize", "y", "--budget", 6), [], 12)])
+def test_a_script_that_is_edited_during_a_study_gives_no_results_even_once_it_is_restored(
+        workspace, study, remedy, runs):
+    add_line(workspace, before=HELD)
+    write_problem(workspace, more="[pool]\nservers = 1")
+    script = workspace.folder / "line.sh"
+    original = script.read_text()
+    started = workspace.start(*study)
+    workspace.wait_for_state("running", 1)
+    script.with_suffix(".new").write_text("# Anew\n" + LINE)
+    script.with_suffix(".new").replace(script)
+    workspace.release()
+    assert started.wait(60) == 1
+    assert "line.sh changed during the study" in started.stderr.read()
+    assert not (workspace.folder / "out").is_file() and not (workspace.folder / "out/summary.json").exists()
+    script.write_text(original)
+    assert ("line.sh has changed" in workspace(*study, *remedy).stderr) == (not remedy)
+    assert total(workspace) == runs
 
 
 def test_a_killed_study_takes_up_its_runs_whether_they_have_ended_or_not(workspace):
@@ -236,3 +259,29 @@ def test_an_optimisation_makes_a_run_for_each_solve_and_a_larger_budget_only_the
         assert total(workspace) == budget
     best = json.loads((workspace.folder / "best/summary.json").read_text())["best"]
     assert best["value"] == pytest.approx(3, abs=1e-3)
+
+
+def test_multilevel_monte_carlo_gives_both_runs_of_a_change_one_seed_and_lists_it(workspace):
+    add_line(workspace)
+    write_problem(workspace, ["y"], "[[level]]\nconfig = { n = 2 }\n[[level]]\nconfig = { n = 3 }")
+    workspace("propagate", "p.toml", "--out", "out", "--method", "mlmc", "--tolerance", 1, "--samples", 16)
+    low, high = json.loads((workspace.folder / "out/summary.json").read_text())["outputs"][0]["mean_interval"]
+    assert low < 1.5 < high < low + 2
+    rows = list(csv.DictReader((workspace.folder / "out/solves.csv").read_text().splitlines()))
+    assert sorted((int(row["level"]) + 2, float(row["p.x"]), int(row["seed"])) for row in rows) == sorted(
+        (run["parameters"]["n"], run["parameters"]["x"], run["seed"]) for run in workspace.runs())
+    fine, coarse = ({(row["p.x"], row["seed"]) for row in rows if row["role"] == role}
+                    for role in ("fine", "coarse"))
+    assert fine == coarse and len(fine) == 16
+
+
+def test_runs_that_repeat_a_seed_do_not_hide_the_noise_from_a_surrogate(workspace):
+    add_line(workspace)
+    write_problem(workspace)
+    workspace("sweep", "sim", "x=0.5", "--seeds", "1,1000000001")
+    noise = []
+    for out in "a.json", "b.json":
+        workspace(*fitting(out))
+        noise.append(workspace.json("surrogate", "fit", "sim", "--out", "c.json")["runs"]["replicate_sd"][2])
+        assert len(solves_in(workspace, "c.json")) == 8
+    assert noise == [pytest.approx(1e9 / 2 ** 0.5)] * 2
