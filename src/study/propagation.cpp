@@ -87,8 +87,10 @@ Json output_summaries(const Propagation& result, const PropagationTable& table, 
       heavy,
       "a few extreme solves make up the mean, so its interval cannot be trusted; raise --samples, or go by "
       "the quantiles");
-  verdict.note(constant, "every solve gave the same value, so the interval of the mean allows for no rarer one");
-  verdict.note(biased,
+  verdict.note(constant,
+               "every solve gave the same value, so the interval of the mean allows for no rarer one");
+  verdict.note(
+      biased,
       "the finest level's own error is likely above the tolerance; no sample removes it, but a finer level "
       "would");
   return outputs;
