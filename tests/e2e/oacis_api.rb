@@ -46,6 +46,28 @@ class OacisApi < Minitest::Test
     assert_equal [1, 2, 3, 4], numbers(SETS.first.parameter_sets_with_different("n"))
   end
 
+  def test_each_of_mongoids_orders_is_understood
+    [{ "v.n" => "DESC" }, "v.label, v.n desc", [["v.n", -1]], ["v.n", :desc], :"v.n".desc].each do |order|
+      assert_equal [4, 3, 2, 1], numbers(SIM.parameter_sets.order_by(order))
+    end
+    assert_raises(Shoal::InvalidInput) { SIM.runs.order_by(seed: :down) }
+    assert_equal [2, 4], numbers(SIM.parameter_sets.last(2))
+    assert_equal [3, 1], numbers(SIM.parameter_sets.limit(2).last(3))
+  end
+
+  def test_a_field_is_summed_up
+    runs = SETS.first.runs
+    assert_equal [3, 6, 9, 4.5], (%i[min max sum avg].map { |name| runs.public_send(name, "result.y") })
+    assert_equal [3, nil], [runs.sum(&:seed), runs.avg("result.absent")]
+  end
+
+  def test_find_stays_within_its_query
+    run = SETS.first.runs.first
+    assert_equal run, SETS.first.runs.find(run.id)
+    assert_raises(Shoal::NotFound) { SETS.last.runs.find(run.id) }
+    assert_raises(Shoal::NotFound) { Run.where(status: :failed).find(run.id) }
+  end
+
   def test_averages_leave_out_failed_runs
     assert_equal [4.5, 2, 1.5], SETS.first.average_result("y", error: true)
     assert_equal [nil, 0], SETS.last.average_result("y")

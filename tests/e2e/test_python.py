@@ -52,6 +52,25 @@ def test_each_point_gets_its_set_whatever_types_it_is_given_in(space):
     assert (len(sim.parameter_sets), len(sim.runs), one.simulator) == (2, 0, sim)
 
 
+def test_a_row_of_a_table_is_a_point(space):
+    table = pytest.importorskip("pandas").DataFrame({"x": [0.5, 1.5], "n": [2, 3]})
+    sim = create(x="Float", n="Integer")
+    made = sim.find_or_create_parameter_set(table.iloc[1])
+    assert made.v == {"x": 1.5, "n": 3} and sim.find_parameter_set(table.iloc[1]) == made
+    with pytest.raises(shoal.InvalidInput, match="sweep"):
+        sim.find_or_create_parameter_sets({"x": [1, 2], "n": 1})
+
+
+def test_find_stays_within_its_query(sim):
+    other = create(n="Integer")
+    one, two, _ = other.find_or_create_parameter_sets([{"n": n} for n in (1, 2, 3)])
+    assert other.parameter_sets.find(one.id) == one
+    assert list(other.parameter_sets.where({"v.n": range(1, 3)})) == [one, two]
+    for query in (sim.parameter_sets, other.parameter_sets.where({"v.n": 2})):
+        with pytest.raises(shoal.NotFound):
+            query.find(one.id)
+
+
 @pytest.mark.parametrize("seed", [1, 2])
 def test_queries_agree_with_python(space, seed):
     draw = random.Random(seed)

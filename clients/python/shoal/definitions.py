@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from .errors import InvalidInput
 from .query import Field, Query, Record
 from .runs import Analysis, ParameterSet, Run, order_of
 from .workspace import Workspace
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
     import pandas
 
 D = TypeVar("D", bound="Definition")
+
+
+def point_of(values: Any) -> Any:
+    """A row of a DataFrame would otherwise go as a list, without its keys."""
+    return values.to_dict() if hasattr(values, "to_dict") else values
 
 
 class Definition(Record):
@@ -139,7 +145,8 @@ class Simulator(Executable):
 
     def find_parameter_set(self, values: Mapping[str, Any]) -> ParameterSet | None:
         """It needs a value for every parameter."""
-        [found] = self.workspace.call("find_sets", simulator=self, points=[values], complete=True)["items"]
+        points = [point_of(values)]
+        [found] = self.workspace.call("find_sets", simulator=self, points=points, complete=True)["items"]
         return ParameterSet(self.workspace, found) if found else None
 
     def find_or_create_parameter_set(self, values: Mapping[str, Any]) -> ParameterSet:
@@ -149,7 +156,9 @@ class Simulator(Executable):
     def find_or_create_parameter_sets(self, points: Iterable[Mapping[str, Any]] | pandas.DataFrame,
                                       runs: int | None = None, **options: Any) -> list[ParameterSet]:
         """The set of each point, in one transaction, topped up to `runs`. Defaults fill what is left out."""
-        listed = points.to_dict("records") if hasattr(points, "to_dict") else list(points)
+        if isinstance(points, Mapping):
+            raise InvalidInput("give a list of points; `sweep` takes a dict, and combines its values")
+        listed = points.to_dict("records") if hasattr(points, "to_dict") else list(map(point_of, points))
         if not listed:
             return []
         if runs is None and not options.keys() & {"seeds", "target_se"}:

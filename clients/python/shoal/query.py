@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, TypeVar, overload
 
+from .errors import NotFound
 from .workspace import Workspace, default_workspace
 
 T = TypeVar("T")
@@ -107,7 +108,9 @@ class Query(Generic[R]):
 
     def where(self, conditions: Mapping[str, Any] = {}, /, **more: Any) -> Query[R]:
         """As in `where({"v.x": {"$gt": 1}}, status="finished")`."""
-        return replace(self, _where=(*self._where, dict(conditions), more))
+        tests = ({key: {"$in": value} if isinstance(value, range) else value for key, value in each.items()}
+                 for each in (conditions, more))
+        return replace(self, _where=(*self._where, *tests))
 
     def in_(self, conditions: Mapping[str, Any] = {}, /, **more: Any) -> Query[R]:
         """As in `in_(status=["failed", "cancelled"])`."""
@@ -138,13 +141,20 @@ class Query(Generic[R]):
         return next(iter(self[-1:]), None)
 
     def find(self, id: str) -> R:
-        """Any record of this kind by its id, or a definition by its name. Raises NotFound."""
+        """One of these records by its id, or a definition by its name. Raises NotFound."""
+        record = self._load(id)
+        matches = replace(self, _skip=0, _limit=None).where(id=record.id)
+        if (self._scope or self._where) and not matches.exists():
+            raise NotFound(f"{id} is not in {self!r}")
+        return record
+
+    def _load(self, id: str) -> R:
         fields = self._workspace.call("show_record", kind=self._record._kind, id=id,
                                       simulator=self._scope.get("simulator"))
         return self._record(self._workspace, fields)
 
     def create(self, **fields: Any) -> R:
-        return self.find(self._record._make(self._workspace, {**self._scope, **fields}))
+        return self._load(self._record._make(self._workspace, {**self._scope, **fields}))
 
     def __len__(self) -> int:
         return self.count()

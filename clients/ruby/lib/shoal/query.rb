@@ -35,8 +35,9 @@ module Shoal
     def asc(*fields) = with(order: @request[:order] + fields.flatten.map(&:to_s))
     def desc(*fields) = asc(fields.flatten.map { |field| "-#{field}" })
 
-    def order_by(directions)
-      asc(directions.map { |field, way| %w[desc descending -1].include?(way.to_s) ? "-#{field}" : field })
+    # As in order_by(seed: :desc), order_by("status asc, seed desc") or order_by([[:seed, -1]]).
+    def order_by(*orders)
+      asc(orders.flat_map { |order| pairs_in(order) }.map { |field, way| sort_key(field, way) })
     end
     alias order order_by
 
@@ -54,7 +55,7 @@ module Shoal
     alias blank? empty?
 
     def first(count = nil) = count ? part(0, count) : part(0, 1).first
-    def last = self[-1]
+    def last(number = nil) = number ? part([count - number, 0].max, [count, number].min) : self[-1]
     def to_ary = to_a
     def +(other) = to_a + other.to_a
 
@@ -72,6 +73,17 @@ module Shoal
 
     def distinct(field) = pluck(field).uniq
 
+    # Of a field, over the records that have it. Without one, as in Enumerable.
+    %i[min max sum].each do |name|
+      define_method(name) do |*arguments, &block|
+        next super(*arguments, &block) unless arguments in [String | Symbol]
+
+        pluck(*arguments).compact.public_send(name)
+      end
+    end
+
+    def avg(field) = pluck(field).compact.then { |values| values.sum.fdiv(values.size) unless values.empty? }
+
     def each(&block)
       return to_enum unless block
 
@@ -88,20 +100,24 @@ module Shoal
       end
     end
 
-    # Any record of this kind by its id, or a definition by its name. With a block, as in Enumerable.
+    # One of these records by its id, or a definition by its name. With a block, as in Enumerable.
     def find(id = nil, &block)
       return super if block
       return id.map { |each| find(each) } if id.is_a?(Array)
 
-      fields = @workspace.call(:show_record, kind: @record::KIND, id: id, simulator: @scope[:simulator])
-      @record.new(@workspace, fields)
+      record = load_record(id)
+      return record if @request[:where].all?(&:empty?) || skip(0).limit(nil).where(id: record.id).exists?
+
+      raise NotFound, "#{id} is not in #{inspect}"
     end
 
     def find_by(conditions)
       where(conditions).first or raise NotFound, "none of the #{@record::KIND} has #{conditions}"
     end
 
-    def create(fields = {}) = find(@record.make(@workspace, @scope.merge(fields.transform_keys(&:to_sym))))
+    def create(fields = {})
+      load_record(@record.make(@workspace, @scope.merge(fields.transform_keys(&:to_sym))))
+    end
     alias create! create
 
     def find_or_create_by(fields) = where(fields).first || create(fields)
@@ -114,6 +130,27 @@ module Shoal
     def with(changes) = Query.new(@record, @workspace, @scope, @request.merge(changes))
     def ask(**more) = @workspace.call(:query_records, kind: @record::KIND, **@request, **more)
     def part(start, count) = skip(@request[:skip] + start).limit([count, *@request[:limit]].min).to_a
+
+    def load_record(id)
+      fields = @workspace.call(:show_record, kind: @record::KIND, id: id, simulator: @scope[:simulator])
+      @record.new(@workspace, fields)
+    end
+
+    def pairs_in(order)
+      case order
+      when Key then [order.to_a]
+      when Hash then order.to_a
+      when Array then order.all?(Array) ? order : [order]
+      else order.to_s.split(",").map(&:split)
+      end
+    end
+
+    def sort_key(field, way)
+      return field if ["", "asc", "ascending", "1"].include?(way.to_s.downcase)
+      return "-#{field}" if %w[desc descending -1].include?(way.to_s.downcase)
+
+      raise InvalidInput, "the order of #{field} must be asc or desc, not #{way.inspect}"
+    end
 
     def tests_in(conditions)
       conditions.map do |key, value|

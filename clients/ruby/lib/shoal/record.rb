@@ -41,7 +41,7 @@ module Shoal
       extend Forwardable
       def_delegators :all, *Query::OPERATORS, :where, :any_of, :not_in, :asc, :desc, :order_by, :skip, :limit,
                      :count, :exists?, :first, :last, :each, :pluck, :find, :find_by, :create, :create!,
-                     :find_or_create_by, :find_or_create_by!
+                     :find_or_create_by, :find_or_create_by!, :min, :max, :sum, :avg
 
       def all(workspace = Shoal.workspace) = Query.new(self, workspace)
 
