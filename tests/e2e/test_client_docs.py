@@ -60,7 +60,7 @@ def test_pythons_examples_run(workspace, site, launch, monkeypatch):
     printed = run_python_examples(workspace, site, sys.executable, with_arviz=False)
     assert "The minimum is near 2.98" in printed and "[9.0, 4.0, 1.0, 0.0, 1.0, 4.0]" in printed
     figures = {name: float(value) for name, value in re.findall(r"^([A-Z][a-z ]+): (\S+)$", printed, re.M)}
-    assert figures == pytest.approx({"Share of a": 0.8, "Mean": 1}, abs=0.1)
+    assert figures == pytest.approx({"Share of a": 0.8, "Mean": 1, "Best a": 2, "Best b": 1}, abs=0.1)
     assert workspace.json("status")["failed"] == 0
     monkeypatch.setenv("PYTHONPATH", str(site))
     monkeypatch.setenv("PATH", search_path(workspace))

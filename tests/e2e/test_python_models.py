@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 import sys
 import threading
 import urllib.request
@@ -88,6 +89,13 @@ def test_a_failed_point_spares_the_others_and_names_its_cause():
     assert kinds == ["ModelFailed", "ModelFailed", "InvalidOutput", "ModelFailed", "InvalidInput"]
 
 
+def test_what_is_masked_is_no_number_and_an_exit_fails_one_point():
+    with shoal.Server(shoal.Model(lambda x: np.ma.log(x) if x[0] else sys.exit(1), 2, 2)) as server:
+        with pytest.raises(shoal.EvaluationError, match="1 of 2 .* SystemExit") as caught:
+            shoal.evaluate(server.url, [[0, 0], [1, -1]])
+    assert np.array_equal(caught.value.outputs[1], [0, np.nan], equal_nan=True)
+
+
 def test_sizes_follow_the_config_and_never_wait_for_a_solve():
     entered, released = threading.Event(), threading.Event()
 
@@ -134,9 +142,38 @@ def test_a_study_of_a_function_finds_the_exact_posterior_and_resumes():
     summary = shoal.study("infer", problem, "out", seed=1)
     posterior = summary["parameters"]["a"]
     assert summary["converged"] and abs(posterior["mean"] - 1) < 4 * posterior["mcse"]
-    calls.clear()
+    solved = len(calls)
     assert shoal.study("infer", problem, "out", seed=1)["parameters"] == summary["parameters"]
-    assert len(calls) < 10
+    assert len(calls) - solved < 10
+
+
+def test_a_study_starts_afresh_when_a_value_changes_that_few_points_depend_on():
+    def mean_with(loss):
+        problem = {"parameters": {"a": {"uniform": [0, 1]}},
+                   "model": shoal.Model(lambda x: loss if x[0] > 31 / 32 else 0, 1, 1)}
+        return shoal.propagate(problem, "out", samples=256)["outputs"][0]["mean"]
+    assert [mean_with(32), mean_with(3200)] == pytest.approx([1, 100])
+
+
+@pytest.mark.parametrize("definition", [
+    "f = lambda x: x * VALUE",
+    "k = VALUE\ndef helper(x): return [k * each for each in x]\nf = lambda x: helper(x)",
+    "k = {'a': [np.array([VALUE])], 'b': {'p', 'q', 'r'}}\nf = functools.cache(lambda x: k['a'])",
+    "def f(x, *, k=VALUE): return logging.info(f) or x in {'p', 'q', 'r'}",
+    "f = functools.partial(np.multiply, VALUE)",
+    "import settings\nsettings.k = VALUE\nf = lambda x: settings.k",
+    "@dataclasses.dataclass\nclass M:\n  k: int\n  def f(self, x): return self.k\nf = M(VALUE).f",
+    "class M:\n  def __call__(self, x): return VALUE\nf = M()",
+])
+def test_a_function_is_known_by_its_code_and_values_in_any_process(workspace, definition):
+    (workspace.folder / "settings.py").touch()
+    text = f"""if True:
+        import dataclasses, functools, logging, numpy as np, shoal.identity
+        for value in "12":
+            exec({definition!r}.replace("VALUE", value))
+            print(shoal.identity.digest(f))"""
+    first, again = (subprocess.check_output([sys.executable, "-c", text]).split() for _ in range(2))
+    assert first == again and first[0] != first[1]
 
 
 def test_a_faulty_study_raises_its_cause_and_a_short_one_warns():

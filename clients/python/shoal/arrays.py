@@ -20,11 +20,13 @@ def from_bytes(data: bytearray) -> Array:
 
 
 def real_numbers(value: object, what: str) -> Array:
-    """NumPy alone would turn None into NaN, and drop an imaginary part."""
+    """NumPy alone would turn None into NaN, drop an imaginary part, and uncover what is masked."""
     import numpy
     array = numpy.asarray(value)
     if array.dtype.kind not in "fiub":
         raise InvalidInput(f"{what} must be real numbers, not {value!r:.80}")
+    if isinstance(value, numpy.ma.MaskedArray):
+        return numpy.where(value.mask, numpy.nan, array.astype(float))
     return array.astype(float, copy=False)
 
 

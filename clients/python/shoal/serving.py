@@ -136,7 +136,10 @@ class Server:
             return {}, arrays.real_numbers(result, "the function's result").tobytes()
         except InvalidInput as error:
             return {"error": {"type": kind, "message": str(error)}}, b""
-        except Exception as error:
+        except (Exception, SystemExit) as error:
+            # In the background, sys.exit() would end the thread alone, and fail every later point.
+            if isinstance(error, SystemExit) and threading.current_thread() is threading.main_thread():
+                raise
             if not self._has_failed:
                 logging.getLogger("shoal").exception("The model failed. Only clients see later failures.")
             self._has_failed = True

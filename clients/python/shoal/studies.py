@@ -3,7 +3,6 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
-import inspect
 import os
 import shutil
 import sys
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from .errors import Error, InvalidInput
+from .identity import identified
 from .serving import Model, Server
 from .workspace import Workspace, default_workspace
 
@@ -24,13 +24,9 @@ Problem = Mapping[str, Any] | Location
 STEADY_PORTS = range(10_000, 32_000)  # Below those that Linux hands out itself.
 
 
-def steady_server(model: Model, out: Path) -> Server:
-    """A study reuses its solves while a model's URL stays the same, so the port follows from the code."""
-    code = ""
-    for function in model._operations().values():
-        with suppress(OSError, TypeError):
-            code += inspect.getsource(function)
-    start = int(hashlib.sha256(os.fsencode(out.name + model.name + code)).hexdigest(), 16)
+def steady_server(model: Model, identity: str) -> Server:
+    """A study reuses its solves while a model's URL stays the same, so the port follows from its identity."""
+    start = int(hashlib.sha256(os.fsencode(identity)).hexdigest(), 16)
     for step in range(3):
         with suppress(Error):
             return Server(model, port=STEADY_PORTS[(start + step) % len(STEADY_PORTS)])
@@ -48,7 +44,8 @@ class Hosting(ExitStack):
     def with_urls(self, part: Any) -> Any:
         if isinstance(part, Model):
             if id(part) not in self._urls:
-                self._urls[id(part)] = self.enter_context(steady_server(part, self._out)).url
+                identity = self._out.name + part.name + self.enter_context(identified(part._operations()))
+                self._urls[id(part)] = self.enter_context(steady_server(part, identity)).url
             return {"url": self._urls[id(part)], "name": part.name}
         if isinstance(part, Mapping):
             members = {key: self.with_urls(value) for key, value in part.items()}
