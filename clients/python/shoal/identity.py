@@ -95,8 +95,10 @@ def digest(root: object) -> str:
     pending: list[Any] = [root]
     while pending:
         value = pending.pop()
-        if isinstance(value, PLAIN):
-            text = f"{value:x}" if type(value) is int else ascii(value)  # Python caps decimal digits.
+        if isinstance(value, int):
+            text = hex(value)  # Python caps decimal digits.
+        elif isinstance(value, PLAIN):
+            text = ascii(value)
         elif id(value) in seen:
             text = f"the same as {seen[id(value)][0]}"
         else:
