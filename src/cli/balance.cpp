@@ -76,12 +76,9 @@ std::vector<pool::PoolOptions> pools_from(const Arguments& given) {
   return {pool};
 }
 
-/// Not the server's command, which may hold a secret.
+/// Readers see it, so it is not the server's command, nor the folder, which may be the user's home.
 std::string name_of(const Arguments& given) {
-  std::error_code gone;
-  const std::filesystem::path source =
-      given.pools.empty() ? std::filesystem::current_path(gone) : std::filesystem::path(given.pools);
-  return "pool of " + source.filename().string();
+  return given.pools.empty() ? "pool" : "pool of " + std::filesystem::path(given.pools).filename().string();
 }
 
 ExitStatus run(const Arguments& given) {

@@ -20,12 +20,12 @@ struct Arguments {
   bool same_model = false;
 };
 
-/// The last two parts of its folder's path.
+/// Its folder's own name. Readers see it, and the folders above may name the user or the project.
 std::string name_of(const std::filesystem::path& out) {
   std::error_code ignored;
   const std::filesystem::path folder =
       (std::filesystem::absolute(out, ignored) / "").lexically_normal().parent_path();
-  return folder.parent_path().filename() / folder.filename();
+  return folder.filename();
 }
 
 ExitStatus run(const Arguments& given) {

@@ -113,6 +113,12 @@ def test_a_started_study_outlives_the_owner_shows_its_draws_and_stops(activities
     assert live["parameters"]["x"]["mean"] == pytest.approx(statistics.mean(chains[0] + chains[1]))
 
 
+def test_names_give_away_no_folder_above_the_work(activities):
+    request = {"folder": str(activities.folder), "options": {"empty": True}}
+    pool = activities.ask("POST", "/api/pools", request)
+    assert (activities.start(SHORT)["name"], pool["name"]) == ("out", "pool")
+
+
 def test_a_problem_may_be_posted_as_an_object(activities):
     problem = {"parameters": {"x": {"uniform": [-200, 200]}, "y": {"uniform": [-200, 200]}},
                "model": {"serve": SERVE, "name": "density", "returns": "log_likelihood"},

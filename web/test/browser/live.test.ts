@@ -101,7 +101,7 @@ describe("the live views", () => {
     assert.equal(JSON.parse(readFileSync(join(folder, "short/summary.json"), "utf8")).draws, 20);
 
     await page.goto(`${(await workspace.serve(["--read-only"])).url}#/activities`);
-    await follow(`${folder.split("/").at(-1)}/short`);
+    await follow("short");
     await see("2 chains of 20 draws");
     assert.equal(await page.getByRole("button", { name: "Forget" }).count(), 0);
     assert.ok(!(await page.content()).includes(folder));

@@ -11,7 +11,7 @@ import type { ActivityRecord } from "./data";
 import { kindName, Standing, StateBadge } from "./Standing";
 
 function Row({ activity }: { activity: ActivityRecord }) {
-  const { id, name, state, started_at, ended_at, error } = activity;
+  const { id, name, state, started_at, ended_at, error, folder } = activity;
   const seconds = ended_at && (Date.parse(ended_at) - Date.parse(started_at)) / 1000;
   return (
     <li>
@@ -20,6 +20,7 @@ function Row({ activity }: { activity: ActivityRecord }) {
         <small>
           {kindName(activity)} · <Time at={started_at} />
           {seconds ? ` · ${formatDuration(seconds, 2)}` : ""}
+          {folder ? ` · ${folder}` : ""}
         </small>
       </div>
       <div>
