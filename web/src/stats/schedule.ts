@@ -1,6 +1,6 @@
 // What a timeline says about each server.
 import type { Timeline } from "../data";
-import { extent, indices, type Interval, sum } from "./sample";
+import { extent, indices, type Interval } from "./sample";
 
 export interface Solve {
   level: number;
@@ -25,9 +25,13 @@ export function coveredPeriod(timeline: Timeline): Interval {
   return [firstStart, timeline.omitted > 0 ? lastStart : extent(timeline.end)[1]];
 }
 
-/** The share of the period that the server spent solving. */
+/** The share of the period that the server spent solving. Time in which solves overlap counts once. */
 export function utilisation(lane: Lane, [from, to]: Interval): number {
-  const busy = sum(lane.map(({ start, end }) => Math.max(Math.min(end, to) - Math.max(start, from), 0)));
+  let [busy, counted] = [0, from];
+  for (const { start, end } of lane) {
+    busy += Math.max(Math.min(end, to) - Math.max(start, counted), 0);
+    counted = Math.max(counted, end);
+  }
   return to > from ? Math.min(busy / (to - from), 1) : 0;
 }
 

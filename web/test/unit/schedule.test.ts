@@ -37,6 +37,16 @@ test("a server that solved nothing counts as idle", () => {
   );
 });
 
+test("solves that overlap do not make up for idle time", () => {
+  const lane = [
+    [0, 4],
+    [1, 2],
+    [3, 5],
+    [9, 10],
+  ].map(([start, end]) => ({ level: 0, start, end }));
+  assert.equal(utilisation(lane, [0, 10]), 0.6);
+});
+
 test("a list that was cut covers the time up to its last start", () => {
   assert.deepEqual(coveredPeriod({ ...TIMELINE, omitted: 7 }), [1, 9]);
 });
