@@ -34,6 +34,13 @@ Rows Choice::chosen_sets() const {
   return rows;
 }
 
+Rows Choice::sets_with_passing_means() const {
+  Rows rows = chosen_sets();
+  for (const Condition& condition : criteria_.job_conditions)
+    keep_passing(rows, means(condition.subject()), condition);
+  return rows;
+}
+
 Rows Choice::chosen_jobs(const Rows& sets) const {
   std::vector<std::uint8_t> is_chosen(sets_.size());
   for (const Row set : sets) is_chosen[set] = 1;

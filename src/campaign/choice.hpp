@@ -20,6 +20,8 @@ class Choice {
 
   /// Those that pass the conditions on parameters.
   Rows chosen_sets() const;
+  /// Those whose means also pass the conditions on jobs.
+  Rows sets_with_passing_means() const;
   /// Those of these sets that pass the rest.
   Rows chosen_jobs(const Rows& sets) const;
   /// For each set, the mean over its finished jobs.

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "campaign/choice.hpp"
 #include "campaign/inputs.hpp"
 #include "campaign/moments.hpp"
 #include "campaign/operations.hpp"
@@ -243,11 +244,29 @@ void export_means(const Selection& selection, const Columns& columns, TableWrite
   table.finish();
 }
 
+/// The request with its conditions replaced by the sets that a list of sets shows under them.
+Json with_whole_sets(Workspace& workspace, const Json& request, const Fields& fields) {
+  SheetView sheets(workspace);
+  const Selection selection = Selection::only_in(sheets.snapshot(), fields);
+  const Choice choice(sheets, selection, {});
+  Json::Array sets;
+  for (const Row row : choice.sets_with_passing_means()) sets.emplace_back(choice.sets().id(row).text());
+  Json::Object changed{{"simulator", selection.simulator().name}, {"sets", std::move(sets)}};
+  for (const auto& [key, value] : request.object()) {
+    if (key != "simulator" && key != "sets" && key != "where" && key != "filter")
+      changed.emplace_back(key, value);
+  }
+  return changed;
+}
+
 }  // namespace
 
 void export_results(Workspace& workspace, const Json& request,
                     const std::function<void(std::string_view)>& write) {
-  const Fields fields(request, joined({Selection::keys(), {"format", "mean", "columns", "provenance"}}));
+  const Keys keys = joined({Selection::keys(), {"format", "mean", "columns", "provenance", "whole_sets"}});
+  const Fields given(request, keys);
+  const Json resolved = given.flag("whole_sets") ? with_whole_sets(workspace, request, given) : request;
+  const Fields fields(resolved, keys);
   const auto format = static_cast<TableWriter::Format>(fields.choice("format", format_names).value_or(0));
   const bool by_set = fields.flag("mean");
   if (by_set && fields.flag("provenance"))

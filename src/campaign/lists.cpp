@@ -103,9 +103,7 @@ Json sets_from_sheets(Workspace& workspace, const Fields& request, Page page) {
   const Choice choice(sheets, selection, needed);
   const SetSheet& sets = choice.sets();
 
-  Rows rows = choice.chosen_sets();
-  for (const Condition& condition : selection.criteria().job_conditions)
-    keep_passing(rows, choice.means(condition.subject()), condition);
+  Rows rows = choice.sets_with_passing_means();
   const std::size_t total = rows.size();
   if (page.after().first) std::erase_if(rows, [&](Row set) { return sets.id(set) <= page.after().first; });
   rows = page_of_sets(std::move(rows), page, choice, sorted);

@@ -32,6 +32,7 @@ void add_results(Command program) {
   form.flag("--provenance", "Add the host, version, times, exit code and error of each run");
   form.under("Which").text({"--analyzer", "NAME", "Its analyses, and not the runs"});
   form.selection();
+  form.flag("--whole-sets", "Conditions on results test each set's mean, and keep all its runs");
   form.on_run(run);
 }
 

@@ -164,6 +164,16 @@ def test_results_are_filtered_and_averaged(workspace):
     assert "r._seed" not in narrow and (narrow["r.x"], narrow["host"]) == (1, "localhost")
 
 
+def test_whole_sets_are_chosen_by_their_means_and_keep_all_their_runs(workspace):
+    workspace.simulator(ECHO)
+    workspace("sweep", "sim", "x=1", "--seeds", "1,2,6")
+    workspace("sweep", "sim", "x=2", "--seeds", "3,5,10")
+    rows = workspace.results("--mean", "--whole-sets", "--where", "r._seed>4")
+    assert [(row["p.x"], row["runs"], row["r._seed"]) for row in rows] == [(2, 3, 6)]
+    assert [row["seed"] for row in workspace.results("--whole-sets", "--where", "r._seed>4")] == [3, 5, 10]
+    assert workspace.results("--whole-sets", "--where", "r._seed>7") == []
+
+
 def test_a_result_that_is_no_number_survives_json(workspace):
     workspace.simulator("""echo '{"y": NaN}' > _output.json""")
     workspace("sweep", "sim")

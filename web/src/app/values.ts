@@ -42,6 +42,17 @@ export function leavesOf(result: Values, above: string[] = []): [path: string[],
   );
 }
 
+/** The values of a nested result by their dotted names, or by their paths where two would read alike. */
+export function namedLeaves(result: Values): [name: string, value: Value][] {
+  const leaves = leavesOf(result);
+  const uses = new Map<string, number>();
+  for (const [path] of leaves) uses.set(path.join("."), (uses.get(path.join(".")) ?? 0) + 1);
+  return leaves.map(([path, value]) => [
+    path.length > 1 && uses.get(path.join(".")) !== 1 ? JSON.stringify(path) : path.join("."),
+    value,
+  ]);
+}
+
 /** A result by the names of its columns. Where two paths have one dotted name, the server names one by its path. */
 export function byColumn(result: Values | null, names: ReadonlySet<string>): Map<string, Value> {
   return new Map(
@@ -54,6 +65,9 @@ export function byColumn(result: Values | null, names: ReadonlySet<string>): Map
 
 /** Text is quoted, so that its commas and spaces count. */
 export const equalTo = (name: string, value: Value) => `${name}=${writeJson(value)}`;
+
+/** Whether a condition tells the jobs of one set apart by what came of them. */
+export const testsJobs = (condition: string) => /^\s*(r\.|real_time\b|cpu_time\b)/.test(condition);
 
 /** `p.x` as x. */
 export const bareName = (name: string) => name.replace(/^[pra]\./, "");

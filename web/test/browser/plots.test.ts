@@ -227,6 +227,29 @@ describe("the plots", () => {
     assert.doesNotMatch(text, /var\(|currentcolor|\/t\//i);
   });
 
+  it("warn that a condition on a result leaves out single runs, which an export of sets does not", async () => {
+    // The limit falls among the runs of one set, unless all three are equal.
+    const limit = meanOf(ysAt({ a: 2, b: 1, mode: FORMULA })) - 0.01;
+    await open(`value=r.y&where=r.y>${limit}`);
+    await see("Each run is tested alone");
+
+    await page.goto(`${server.url}#/simulators/sim/sets?where=r.y>${limit}`);
+    await see("Results are the mean");
+    const shown = await page
+      .locator("tbody a.id")
+      .evaluateAll((links) => links.map((link) => link.getAttribute("title")));
+    await press("Export");
+    await see("--whole-sets");
+    await field("Format").selectOption("json");
+    const text = String(await download(() => page.getByRole("link", { name: "Download" }).click()));
+    const rows = JSON.parse(text) as { set_id: string; runs: number }[];
+    assert.deepEqual(
+      rows.map((row) => [row.set_id, row.runs]),
+      shown.map((id) => [id, runs.filter((run) => run.set_id === id).length]),
+    );
+    await press("Close");
+  });
+
   it("take values from an analyzer, and still tell of the runs behind it", async () => {
     await open("analyzer=twice");
     await see("12 analyses finished");

@@ -1,6 +1,7 @@
 // What a reader must know before trusting a plot.
 import { counted, formatCount } from "../../plot/format";
 import { pendingIn } from "../types";
+import { testsJobs } from "../values";
 import { type Choices, conditionsOf, fixOf, isPooled } from "./choices";
 import { type Aggregates, labelOf, type Provenance, shortText } from "./data";
 
@@ -67,6 +68,14 @@ export function sliceNotes(choices: Choices): Note[] {
   return [
     ...(fixed.length > 0 ? [{ text: `At ${fixed.join(", ")}.` }] : []),
     ...(where.length > 0 ? [{ text: `Only where ${where.join(" and ")}.` }] : []),
+    ...(where.some(testsJobs)
+      ? [
+          {
+            text: `Each ${choices.analyzer ? "analysis" : "run"} is tested alone: means and counts omit those that do not pass.`,
+            warns: true,
+          },
+        ]
+      : []),
     ...(pooled.length > 0
       ? [
           {

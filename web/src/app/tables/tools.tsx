@@ -9,6 +9,7 @@ import { Dialog, Opener } from "../controls/dialogs";
 import { Check, Checks, Command, Select, TextField } from "../controls/inputs";
 import type { Query } from "../router";
 import type { Selection } from "../types";
+import { testsJobs } from "../values";
 
 const MAX_CHOICES = 120;
 
@@ -53,14 +54,15 @@ export const ColumnChoice = (props: ColumnProps) => (
 
 interface ExportProps {
   selection: Selection;
-  /** Whether it starts with a row for each set. */
+  /** Whether the table is one of sets, whose conditions test means. It then starts with a row for each set. */
   means?: boolean;
 }
 
 function ExportDialog({ selection, means = false, onClose }: ExportProps & { onClose: () => void }) {
   const [choice, setChoice] = useState({ format: "csv", mean: means, provenance: false });
   const { simulator, ...rest } = selection;
-  const request = filled({ ...rest, ...choice, provenance: choice.provenance && !choice.mean });
+  const whole_sets = means && selection.where?.some(testsJobs);
+  const request = filled({ ...rest, ...choice, whole_sets, provenance: choice.provenance && !choice.mean });
   const rows = [
     ["", selection.analyzer ? "Each analysis" : "Each run"],
     ["mean", "Each set, with its means"],
