@@ -59,7 +59,7 @@ function Menu() {
       <Entry path={["jobs"]} label="Jobs" count={now ? pendingIn(now) + pendingIn(now.analyses) : 0} counts="pending" />
       <Entry path={["activities"]} label="Pools and studies" />
       <Entry path={["hosts"]} label="Hosts" />
-      <hr />
+      {mayRun && <hr />}
       {mayRun && <Entry path={["notifications"]} label="Notifications" count={unread} counts="unread" />}
       {mayManage && <Entry path={["log"]} label="Log" />}
       {mayManage && <Entry path={["settings"]} label="Settings" />}

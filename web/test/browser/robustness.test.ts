@@ -14,7 +14,7 @@ const WIDE = "9007199254740993";
 
 const workspace = new Workspace();
 const files = {
-  "output.json": `{"${MARKUP}": 1, "text": "${MARKUP}", "wide": ${WIDE}, "odd": NaN}`,
+  "output.json": `{"${MARKUP}": 1, "text": "${MARKUP}", "wide": ${WIDE}, "odd": NaN, "a.b": 1, "a": {"b": 2}}`,
   "figure.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><script>alert(2)</script></svg>',
   "sim.json": JSON.stringify({
     name: "sim",
@@ -34,7 +34,7 @@ const [run] = JSON.parse(workspace.shell("shoal run list --json").replace("NaN",
 
 const browser = await launchChromium();
 const { page, assertCalm } = await watchedPage(browser);
-const { see, press } = handsOn(page);
+const { see, press, field, follow } = handsOn(page);
 const open = (hash: string, on = page) => on.goto(`${server.url}#/${hash}`);
 
 const setHidden = (page: Page, hidden: boolean) =>
@@ -73,7 +73,35 @@ describe("the application", () => {
     assert.equal(await page.getByRole("cell", { name: WIDE, exact: true }).count(), 2);
   });
 
+  it("tells results apart that have one dotted name", async () => {
+    await open(`runs/${run.id}`);
+    await see("How it was made");
+    assert.deepEqual(await page.locator("dt", { hasText: /^(a\.b|\["a","b"\])$/ }).allInnerTexts(), [
+      "a.b",
+      '["a","b"]',
+    ]);
+  });
+
+  it("brings a half-typed form back with Back, but not by a link", async () => {
+    for (const [hash, label] of [
+      ["new/simulator", "Command"],
+      ["simulators/sim/sweep", "n"],
+    ]) {
+      await open(hash);
+      await field(label).fill("1,2");
+      await follow("Hosts");
+      await see("The machines that run jobs");
+      await page.goBack();
+      assert.equal(await field(label).inputValue(), "1,2");
+      await follow("Hosts");
+      await see("The machines that run jobs");
+      await open(hash);
+      assert.equal(await field(label).inputValue(), "");
+    }
+  });
+
   it("keeps more pages live than a browser has connections", async () => {
+    await open("simulators/sim/runs");
     const others: Page[] = [];
     for (let i = 0; i < 6; i++) others.push(await page.context().newPage());
     for (const other of others) await open("simulators/sim", other);

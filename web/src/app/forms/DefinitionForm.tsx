@@ -1,5 +1,3 @@
-import { useState } from "preact/hooks";
-
 import { apiPath, post, useQuery } from "../api";
 import { filled } from "../commands";
 import { attempt, confirm, Form, postErasing, say } from "../controls/dialogs";
@@ -9,6 +7,7 @@ import { readJson, textOf, type Value, writeJson } from "../json";
 import { href, navigate, usePlace } from "../router";
 import type { Counts, Host, Parameter } from "../types";
 import { BLANKS, type FieldSpec, FORMS, homeOf, type Kind } from "./definitions";
+import { useDraft } from "./draft";
 import { HostParameters, useGroups, useHosts } from "./Order";
 import { ParameterRows } from "./ParameterRows";
 
@@ -75,7 +74,7 @@ interface EditorProps {
 }
 
 function Editor({ kind, start, edits, simulator }: EditorProps) {
-  const [typed, setTyped] = useState<Draft>({});
+  const [typed, setTyped] = useDraft<Draft>("definition", {});
   // Another scheduler has other parameters, which the server names once it is saved.
   const isRescheduled = kind === "host" && (typed.scheduler ?? start.scheduler) !== start.scheduler;
   const draft: Draft = { ...start, ...typed, ...(isRescheduled && { host_parameter_definitions: [] }) };

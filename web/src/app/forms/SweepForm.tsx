@@ -8,6 +8,7 @@ import { Check, Command, Select, TextField } from "../controls/inputs";
 import { Card, sentence } from "../controls/layout";
 import { href, navigate } from "../router";
 import type { Simulator, Values } from "../types";
+import { useDraft } from "./draft";
 import { type Order, OrderFields } from "./Order";
 import { itemText, ValueFields } from "./ValueFields";
 
@@ -66,10 +67,11 @@ function Count({ request, sets, runs }: { request: Request; sets: number; runs: 
 /** `start` has the values that the fields begin with. */
 export function SweepForm({ simulator, start }: { simulator: Simulator; start?: Values }) {
   const { name, parameter_definitions: parameters } = simulator;
-  const [ranges, setRanges] = useState<Record<string, string>>(() =>
+  const [ranges, setRanges] = useDraft<Record<string, string>>(
+    "ranges",
     start ? Object.fromEntries(parameters.map((one) => [one.key, itemText(one, start[one.key])])) : {},
   );
-  const [plan, setPlan] = useState({
+  const [plan, setPlan] = useDraft("plan", {
     runs: "",
     seeds: "",
     design: "",
@@ -78,8 +80,8 @@ export function SweepForm({ simulator, start }: { simulator: Simulator; start?: 
     error: "",
     max_runs: "",
   });
-  const [sameSeeds, setSameSeeds] = useState(false);
-  const [order, setOrder] = useState<Order>({});
+  const [sameSeeds, setSameSeeds] = useDraft("same seeds", false);
+  const [order, setOrder] = useDraft<Order>("order", {});
   const field = (key: keyof typeof plan, label: string) => ({
     label,
     value: plan[key],

@@ -102,7 +102,7 @@ export function Hosts() {
     {
       name: "status",
       title: "Enabled",
-      cell: (host) => (mayManage ? <Switch host={host} /> : host.status === "enabled" ? "yes" : "no"),
+      cell: (host) => (mayManage ? <Switch host={host} /> : host.status === "enabled" ? "Takes jobs" : "Held back"),
     },
     {
       name: "scheduler",

@@ -11,7 +11,7 @@ import { textOf } from "../json";
 import { href, navigate } from "../router";
 import { idLink } from "../tables/SetTable";
 import { type Analyzer, type Job, type JobFile, type JobKind, kindOf, type List, PENDING, type Values } from "../types";
-import { briefText, leavesOf, pointText, shortId } from "../values";
+import { briefText, leavesOf, namedLeaves, pointText, shortId } from "../values";
 import { FileDialog, Figures, figuresIn, FileTree } from "./files";
 import { trailTo } from "./SimulatorPage";
 
@@ -21,9 +21,7 @@ const FIRST_VALUES = 40;
 
 export function ValueList({ values, isNested }: { values: Values; isNested?: boolean }) {
   const [isWhole, setWhole] = useState(false);
-  const rows = isNested
-    ? leavesOf(values).map(([path, value]) => [path.join("."), value] as const)
-    : Object.entries(values);
+  const rows = isNested ? namedLeaves(values) : Object.entries(values);
   return (
     <>
       <Details
