@@ -16,7 +16,8 @@ constexpr std::size_t most_idle_readers = 4;
 std::filesystem::path made(const std::filesystem::path& folder) {
   std::error_code error;
   if (std::filesystem::exists(folder / Workspace::backup_name, error)) {
-    throw InputError("{} is a backup or a read-only copy; restore a backup to make a workspace", folder.string());
+    throw InputError("{} is a backup or a read-only copy; restore a backup to make a workspace",
+                     folder.string());
   }
   std::filesystem::create_directories(folder, error);
   if (error) throw InputError("cannot make the workspace {}: {}", folder.string(), error.message());

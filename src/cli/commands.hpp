@@ -7,7 +7,7 @@
 // Each function adds one command to the program, and lives in the file of that name.
 namespace shoal::cli {
 
-void add_share(Command program);  ///< sync and export.
+void add_share(Command program);   ///< sync and export.
 void add_backup(Command program);  ///< Also restore.
 void add_balance(Command program);
 void add_check(Command program);

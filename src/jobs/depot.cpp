@@ -277,8 +277,8 @@ void Depot::bring_home(std::span<const Job* const> ran, std::span<const Job* con
 
 std::string Depot::tail(const std::string& directory, const std::string& file, std::size_t most_bytes) {
   std::string bytes;
-  host().stream(fmt::format("file={}; [[ ! -f $file || -L $file ]] || tail -c {} \"$file\"", word(directory + '/' + file),
-                            most_bytes),
+  host().stream(fmt::format("file={}; [[ ! -f $file || -L $file ]] || tail -c {} \"$file\"",
+                            word(directory + '/' + file), most_bytes),
                 {.output = [&](std::string_view piece) { bytes += piece; }}, std::chrono::seconds(20));
   return bytes;
 }
