@@ -31,6 +31,16 @@ const CAMPAIGN = `
   shoal sweep decay rate=0.1:0.4:0.1 n=10,20,30 --runs 3 || true
   shoal sweep decay rate=0.1:0.4:0.1 n=40 --runs 3 --jobs 1 --detach`;
 
+const STUDIES = `
+  shoal example cooling
+  sed -i "s|~/|$PWD/cooling/|" cooling/simulator.json
+  sed -i '/^host/d; s/^servers = 128/servers = 4/' cooling/problem.toml
+  shoal simulator add cooling/simulator.json
+  shoal infer cooling/problem.toml --out infer
+  shoal sensitivity cooling/problem.toml --out sensitivity --samples 64 || true
+  shoal propagate cooling/problem.toml --out propagate --samples 256 || true
+  shoal optimize cooling/problem.toml --out optimize --budget 30`;
+
 const workspace = new Workspace();
 const browser = await launchChromium();
 try {
@@ -101,6 +111,11 @@ try {
   await visit("edit-host", "edit/host/cluster");
   await visit("new-group", "new/group");
   for (const name of ["jobs", "hosts", "activities", "notifications", "log", "settings"]) await visit(name, name);
+
+  workspace.shell(`shoal cancel decay; ${STUDIES}`);
+  await visit("studies", "activities");
+  const { items } = await (await page.request.get(`${url}api/activities`)).json();
+  for (const { id, kind } of items) await visit(`study-${kind}`, `activities/${id}`);
 } finally {
   await browser.close();
   await workspace.close();

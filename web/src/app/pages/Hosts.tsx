@@ -87,7 +87,7 @@ export function Hosts() {
     {
       name: "jobs",
       title: "Limit",
-      cell: ({ max_num_jobs: most = null }) => (most === null ? "" : `${most} at a time`),
+      cell: ({ max_num_jobs: most = null }) => (most === null ? "Automatic" : `${most} at a time`),
     },
   ];
   const buttons = ({ name }: Host) => (
