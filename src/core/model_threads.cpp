@@ -57,6 +57,8 @@ Result run(const Model& model, const Request& request) try {
   return ModelError{"InvalidInput", error.what()};
 } catch (const std::exception& error) {
   return ModelError{"ModelFailed", error.what()};
+} catch (...) {
+  return ModelError{"ModelFailed", "the model threw something that is no std::exception"};
 }
 
 std::string no_such_model(const std::string& name) {

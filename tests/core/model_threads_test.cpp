@@ -43,6 +43,7 @@ TEST(ModelThreads, RunsByPriorityThenArrivalAndDropsWhatIsCancelled) {
 TEST(ModelThreads, TurnsEachFaultIntoAModelError) {
   ModelThreads threads({std::make_shared<FunctionModel>("m", 1, 2,
                                                         [](const Vector& x) {
+                                                          if (x[0] < -1) throw 7;
                                                           if (x[0] < 0) throw Error("diverged");
                                                           return x;
                                                         })},
@@ -56,6 +57,7 @@ TEST(ModelThreads, TurnsEachFaultIntoAModelError) {
   EXPECT_EQ(error_of({.model = "m", .inputs = {{1, 2}}}), "InvalidInput");
   EXPECT_EQ(error_of({.model = "m", .inputs = {{1}}}), "InvalidOutput");
   EXPECT_EQ(error_of({.model = "m", .inputs = {{-1}}}), "ModelFailed");
+  EXPECT_EQ(error_of({.model = "m", .inputs = {{-2}}}), "ModelFailed");
   EXPECT_EQ(error_of({.model = "m", .inputs = {{1}}, .operation = Operation::gradient}),
             "UnsupportedFeature");
 }
