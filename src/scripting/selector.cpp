@@ -39,6 +39,22 @@ bool names_relations(const Json& wanted) {
   return wanted.is_object() && !wanted.object().empty() && wanted.object().front().first.starts_with('$');
 }
 
+/// A key may hold dots itself, but what is nested goes first.
+const Json* find_in(const Json& whole, std::span<const std::string> keys) {
+  if (keys.empty()) return &whole;
+  if (whole.is_array()) {
+    const std::int64_t index = campaign::integer_in(keys.front()).value_or(-1);
+    return index >= 0 && index < std::ssize(whole.array()) ? find_in(whole.array()[index], keys.subspan(1))
+                                                           : nullptr;
+  }
+  std::string key;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const Json* part = whole.find(key.append(i > 0 ? "." : "").append(keys[i]));
+    if (const Json* found = part ? find_in(*part, keys.subspan(i + 1)) : nullptr) return found;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 FieldPath::FieldPath(std::string_view dotted) {
@@ -51,13 +67,8 @@ FieldPath::FieldPath(std::string_view dotted) {
 Json FieldPath::in(const FieldReader& record) const {
   Json whole = record(keys_.front());
   if (keys_.size() == 1) return whole;
-  const Json* part = &whole;
-  for (const std::string& key : std::span(keys_).subspan(1)) {
-    const std::int64_t index = part->is_array() ? campaign::integer_in(key).value_or(-1) : -1;
-    part = index >= 0 && index < std::ssize(part->array()) ? &part->array()[index] : part->find(key);
-    if (!part) return {};
-  }
-  return *part;
+  const Json* part = find_in(whole, std::span(keys_).subspan(1));
+  return part ? *part : Json();
 }
 
 std::weak_ordering compare(const Json& one, const Json& other) {

@@ -1,4 +1,5 @@
 """What the Python and the Ruby package both promise."""
+import json
 import os
 import re
 import signal
@@ -211,6 +212,21 @@ def test_a_fiber_goes_on_while_another_waits(workspace, scripts, language):
 def test_a_callback_waits_for_the_runs_that_an_earlier_one_added(workspace, scripts, language):
     add_parabola(workspace)
     assert scripts.run(language, MORE_RUNS[language]) == "3\n"
+
+
+@both
+@pytest.mark.parametrize("result", [{"a.b": 1, "a": {"b": 2}}, {"a": {"b": 2}, "a.b": 1}, {"a.b": 2}])
+def test_a_dotted_name_means_the_same_to_where_and_average_result(workspace, scripts, language, result):
+    workspace.simulator(f"echo '{json.dumps(result)}' >_output.json")
+    workspace("sweep", "sim")
+    script = {"python": """
+        ps = Simulator.first().parameter_sets.first()
+        print(len(ps.runs.where({"result.a.b": 2})), ps.average_result("a.b")[0])
+        """, "ruby": """
+        ps = Simulator.first.parameter_sets.first
+        puts ps.runs.where("result.a.b" => 2).count, ps.average_result("a.b")[0]
+        """}
+    assert list(map(float, scripts.run(language, script[language]).split())) == [1, 2]
 
 
 def test_ruby_has_oacis_classes_and_queries(scripts):

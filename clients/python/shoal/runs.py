@@ -74,6 +74,11 @@ class ParameterSet(Work):
         """The mean over the finished runs that have this result, their number, and the standard error."""
         rows = json.loads(self.workspace.call("results", sets=[self], mean=True, format="json"))
         row = rows[0] if rows else {}
+        # Of a nested a -> b and a key "a.b", the later is named by its path.
+        # As in `where`, the nested one goes first.
+        nested, literal = (json.dumps(path, separators=(",", ":"), ensure_ascii=False)
+                           for path in (key.split("."), [key]))
+        key = next((name for name in (nested, key, literal) if row.get(f"n.{name}")), key)
         return (row.get(f"r.{key}"), row.get(f"n.{key}", 0), row.get(f"stderr.{key}"))[:3 if error else 2]
 
     def parameter_sets_with_different(self, key: str, ignored: Iterable[str] = ()) -> Query[ParameterSet]:

@@ -25,6 +25,10 @@ module Shoal
     # The mean over the finished runs that have this result, their number, and perhaps the standard error.
     def average_result(key, error: false)
       row = Document.parse(workspace.call(:results, sets: [self], mean: true, format: :json)).first || {}
+      # Of a nested a -> b and a key "a.b", the later is named by its path.
+      # As in `where`, the nested one goes first.
+      names = [JSON.generate(key.to_s.split(".")), key, JSON.generate([key.to_s])]
+      key = names.find { |name| row["n.#{name}"].to_i.positive? } || key
       [row["r.#{key}"], row.fetch("n.#{key}", 0), row["stderr.#{key}"]].first(error ? 3 : 2)
     end
 
