@@ -8,6 +8,7 @@
 #include "api/files.hpp"
 #include "api/notifications.hpp"
 #include "api/server_views.hpp"
+#include "campaign/evaluators.hpp"
 #include "oacis/import.hpp"
 #include "scripting/operations.hpp"
 
@@ -162,6 +163,11 @@ std::vector<Route> make_table() {
        campaign::list_targets},
       starting_programs(idempotent({"open_evaluator", "POST", "/api/evaluators", run,
                                     "Begin to use a simulator as a model", campaign::open_evaluator})),
+      {"ordered_runs", "GET", "/api/ordered-runs", read, "List the runs that evaluators have ordered",
+       campaign::ordered_runs},
+      starting_programs(idempotent({"outdated_runs", "POST", "/api/outdated-runs", run,
+                                    "Look at a simulator on its hosts, for the runs from before a change",
+                                    campaign::outdated_runs})),
       idempotent({"order_evaluations", "POST", "/api/evaluators/{evaluator}", run,
                   "Ask for results, or no longer", campaign::order_evaluations}),
       idempotent({"await_evaluations", "POST", "/api/evaluators/{evaluator}/await", run,

@@ -9,6 +9,8 @@
 
 namespace shoal::campaign {
 
+class Workspace;
+
 /// A client that uses a simulator as a model. The owner keeps it in memory only: after a restart the client
 /// opens another and asks again, and the keys of its requests lead to the same runs.
 struct EvaluatorState {
@@ -39,5 +41,10 @@ class Evaluators {
   std::mutex mutex;  ///< Taken before a Change.
   std::map<Id, EvaluatorState> open;
 };
+
+/// The finished runs that were made by a simulator as it no longer is.
+Json outdated_runs(Workspace& workspace, const Json& request);
+/// The runs that requests have made, but for those that were cancelled.
+Json ordered_runs(Workspace& workspace, const Json& request);
 
 }  // namespace shoal::campaign

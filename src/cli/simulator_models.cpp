@@ -12,15 +12,6 @@ using study::SimulatorModel;
 
 bool keeps_environment = false;
 
-study::OwnerCall connect_to_owner() {
-  const auto owner = std::make_shared<api::Connection>(
-      chosen_workspace(),
-      api::Connection::Options{.keep_environment = keeps_environment, .outlasts_signals = true});
-  return [owner](std::string_view route, Json::Object request) {
-    return owner->call(route, std::move(request));
-  };
-}
-
 /// Gives a simulator's results the name that clients ask for.
 class NamedModel final : public Evaluator {
  public:
@@ -72,6 +63,15 @@ ExitStatus serve(Call& call, Serving given) {
 }
 
 }  // namespace
+
+study::OwnerCall connect_to_owner() {
+  const auto owner = std::make_shared<api::Connection>(
+      chosen_workspace(),
+      api::Connection::Options{.keep_environment = keeps_environment, .outlasts_signals = true});
+  return [owner](std::string_view route, Json::Object request) {
+    return owner->call(route, std::move(request));
+  };
+}
 
 study::ProblemFile read_problem(const std::string& path, study::DataIs data) {
   study::ProblemFile file = study::ProblemFile::read(path, data);

@@ -6,6 +6,8 @@
 // Simulators as models.
 namespace shoal::cli {
 
+/// That of the chosen workspace.
+study::OwnerCall connect_to_owner();
 /// A problem file whose simulators are those of the chosen workspace.
 study::ProblemFile read_problem(const std::string& path, study::DataIs data);
 /// --workspace and --keep-environment, for a command that reads one.

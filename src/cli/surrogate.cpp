@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <memory>
+#include <set>
 
 #include "cli/access_flags.hpp"
 #include "cli/commands.hpp"
@@ -63,6 +64,30 @@ void check_target(const FitArguments& given) {
     throw InputError("--out must name a file in a folder that can be written, not {}", given.out);
 }
 
+/// Without the runs from before a change of the simulator, unless the user has said which count.
+Json::Array current_rows(const FitArguments& given, Json::Array rows) {
+  if (given.same_model || !given.version.empty()) return rows;
+  Json reply;
+  try {
+    reply = connect_to_owner()("outdated_runs", {{"simulator", given.source}});
+  } catch (const std::exception& error) {
+    throw Error("cannot tell which runs are current, and --same-model would take them all: {}", error.what());
+  }
+  std::set<std::string> outdated;
+  for (const Json& id : reply.at("runs").array()) outdated.insert(id.string());
+  const std::size_t count =
+      std::erase_if(rows, [&](const Json& row) { return outdated.contains(row.at("run_id").string()); });
+  if (count == 0) return rows;
+  const std::string remark = fmt::format(
+      "{} runs are left out, since the simulator's command, files or version have changed after them. If it "
+      "computes "
+      "the same, add --same-model to take them",
+      count);
+  if (rows.empty()) throw InputError("all {}", remark);
+  print_note(remark + '.');
+  return rows;
+}
+
 /// A name that is no file's is a simulator's.
 std::optional<study::StoredRuns> stored_runs(const FitArguments& given) {
   std::error_code ignored;
@@ -71,8 +96,8 @@ std::optional<study::StoredRuns> stored_runs(const FitArguments& given) {
       throw InputError("--where and --version are for a simulator's runs");
     return std::nullopt;
   }
-  if (given.level || given.points || given.seed || given.same_model)
-    throw InputError("--level, --points, --seed and --same-model are for a problem file, not a simulator");
+  if (given.level || given.points || given.seed)
+    throw InputError("--level, --points and --seed are for a problem file, not a simulator");
   Json::Object request{
       {"simulator", given.source}, {"format", "json"}, {"provenance", true}, {"where", given.where}};
   if (!given.version.empty()) request.emplace_back("version", given.version);
@@ -80,7 +105,8 @@ std::optional<study::StoredRuns> stored_runs(const FitArguments& given) {
   api::Connection(chosen_workspace(), {}).call("results", request, [&](std::string_view piece) {
     table += piece;
   });
-  study::StoredRuns runs = study::StoredRuns::from(Json::parse(table).array(), given.inputs, given.outputs);
+  study::StoredRuns runs =
+      study::StoredRuns::from(current_rows(given, Json::parse(table).array()), given.inputs, given.outputs);
   print_note(
       fmt::format("{} runs in {} sets, by {}. Left out: {} that failed, {} that lack an output, and {} that "
                   "have not finished.",
@@ -241,7 +267,7 @@ void add_fit(Command parent) {
   command.optional("--points", given->points, "How many solves to spread over the prior (default 512)");
   command.optional("--seed", given->seed, "Fixes those points (default 0)");
   command.flag("--same-model", given->same_model,
-               "Keep the logged solves although the model's files have changed");
+               "Keep the logged solves or stored runs although the model's files have changed");
   command.optional("--kernel", given->kernel, "matern32, matern52 (the default) or rbf");
   command.flag("--shared-kernel", given->shared_kernel,
                "One kernel for all outputs, as more than 8 always have");

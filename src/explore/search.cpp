@@ -165,6 +165,13 @@ std::optional<Trial> Search::ask(std::size_t slots) {
   return running_.back();
 }
 
+void Search::adopt(const Trial& trial) {
+  if (trial.index >= next_index_)
+    chosen_ = trial.role == Role::confirm ? std::optional(trial.point) : std::nullopt;
+  next_index_ = std::max(next_index_, trial.index + 1);
+  running_.push_back(trial);
+}
+
 void Search::tell(Trial trial) {
   const bool is_resumed =
       std::erase_if(running_, [&](const Trial& other) { return other.index == trial.index; }) == 0;

@@ -52,6 +52,8 @@ class Search {
   /// changes that.
   std::optional<Trial> ask(std::size_t slots);
   void tell(Trial trial);
+  /// Counts a trial as running that was asked for before the search resumed.
+  void adopt(const Trial& trial);
 
   const Trials& trials() const { return done_; }
   std::size_t running() const { return running_.size(); }

@@ -44,6 +44,13 @@ LoggedModel& Frame::logged_model(std::size_t level) {
   return *logged_[level];
 }
 
+std::vector<std::pair<std::uint64_t, Vector>> Frame::ordered(std::size_t level) {
+  logged_model(level);
+  const ServedModel model = served_level(file_, running(), level);
+  if (!model.simulator()) return {};
+  return model.simulator()->ordered(model.solved.model, model.solved.config);
+}
+
 infer::Solved Frame::logged(std::size_t level) {
   infer::Solved solved = std::get<infer::Solved>(running().levels[level].source);
   solved.evaluator = &logged_model(level);
@@ -66,7 +73,10 @@ void Frame::on_solve(std::size_t level, const Outcome& outcome) {
 void Frame::record(std::size_t level, std::string_view role, const Vector& x, std::uint64_t seed,
                    const Outcome& outcome) {
   if (!table_) table_.emplace(setup_.folder, file_.parameter_names, output_names(level));
-  if (!file_.levels[level].servers.simulator.empty()) seed = SimulatorModel::run_seed(seed);
+  if (!file_.levels[level].servers.simulator.empty()) {
+    const auto& solved = std::get<infer::Solved>(running().levels[level].source);
+    seed = dynamic_cast<SimulatorModel&>(*solved.evaluator).run_seed(solved.model, solved.config, seed);
+  }
   table_->add(level, role, x, seed, outcome);
 }
 

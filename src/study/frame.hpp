@@ -31,6 +31,8 @@ class Frame {
   /// A level's model behind the log: what an earlier run has solved is answered at once.
   infer::Solved logged(std::size_t level);
   LoggedModel& logged_model(std::size_t level);
+  /// The seeds and inputs of the runs that this study has ordered from a simulator. None for a server.
+  std::vector<std::pair<std::uint64_t, Vector>> ordered(std::size_t level);
   /// One for each number that the level returns.
   std::vector<std::string> output_names(std::size_t level);
 

@@ -101,6 +101,18 @@ void Driver::recall() {
   }
   if (in_order.empty() && !frame_.logged_model(level_).earlier().empty())
     print_note("The search starts afresh: the logged solves had another --seed, goal, range or data.");
+
+  std::map<std::size_t, std::pair<Trial, Vector>> unlogged;
+  for (auto& [seed, inputs] : frame_.ordered(level_)) {
+    const std::optional<Trial> trial = seeds_.trial_of(seed);
+    if (trial && !in_order.contains(trial->index))
+      unlogged.try_emplace(trial->index, *trial, std::move(inputs));
+  }
+  for (auto& [index, left] : unlogged) {
+    left.first.point = goal_.unit_of(left.second);
+    search_.adopt(left.first);
+    submit(left.first, std::move(left.second));
+  }
 }
 
 void Driver::search() {

@@ -90,6 +90,8 @@ bool gives_logged_outputs(const ServedModel& model, const std::vector<LoggedSolv
 bool is_unchanged(const ServedModel& model, const store::LoggedVersion& version,
                   const std::vector<LoggedSolve>& logged, const Surroundings& surroundings, bool vouched) {
   if (model.entry().fingerprint || version.solves == 0) return true;
+  // Its identity has its files, and a run cannot be repeated with its seed.
+  if (model.simulator() && !model.simulator()->is_deterministic()) return true;
   if (const auto& change = surroundings.change()) {
     const std::size_t count = std::clamp<std::size_t>(version.solves / solves_per_probe, 1, most_probes);
     return gives_logged_outputs(model, logged, change->is_mentioned ? count : 1,
@@ -99,9 +101,32 @@ bool is_unchanged(const ServedModel& model, const store::LoggedVersion& version,
   return gives_logged_outputs(model, logged, 1, "it has no fingerprint");
 }
 
+/// The repeats by which methods find noise would get one stored run back, and so find none.
+void refuse_false_determinism(const ServedModel& model) {
+  SimulatorModel* simulator = model.simulator();
+  if (!simulator || !simulator->is_deterministic()) return;
+  const infer::Problem& problem = model.file.problem;
+  // Off the centre, where noise that is proportional to a parameter may vanish.
+  const Vector point =
+      problem.inputs_at(model.level, problem.prior.quantiles(Vector(problem.prior.size(), 0.57)));
+  simulator->set_checking(true);
+  const std::vector<Outcome> outcomes =
+      solve_all(model.solved, {point, point}, {1, 2}, model.label + ": checking that it is deterministic");
+  simulator->set_checking(false);
+  const auto* first = std::get_if<Vectors>(&outcomes.front().result);
+  const auto* second = std::get_if<Vectors>(&outcomes.back().result);
+  if (!first || !second || agree(join(*first), join(*second))) return;
+  throw InputError(
+      "{0} is declared deterministic, but two runs with the same parameters and other seeds gave different "
+      "outputs. "
+      "Correct that with `shoal simulator edit {0} --deterministic false`",
+      model.entry().servers.simulator);
+}
+
 }  // namespace
 
 std::unique_ptr<LoggedModel> resume(store::EvaluationLog& log, const ServedModel& model, bool same_model) {
+  refuse_false_determinism(model);
   const std::string identity = model_identity(model);
   std::optional<store::LoggedVersion> version = closest_version(log, identity, same_model);
   Surroundings surroundings(model, version ? version->surroundings : "");

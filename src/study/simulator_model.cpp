@@ -85,14 +85,59 @@ Result result_of(const Json& run, const jobs::ResultKeys& keys) {
   }
 }
 
+/// A request's seed may be larger than a simulator can take.
+std::int64_t asked_seed(std::uint64_t seed) {
+  return campaign::seed_from(std::to_string(seed));
+}
+
+std::string key_of(const std::string& study, std::uint64_t number, const Json& parameters) {
+  return fmt::format("{}.{:x}.{:x}", study, number, hash_bytes(parameters.dump()));
+}
+
+std::uint64_t number_in(const std::string& key) {
+  return std::stoull(key.substr(key.rfind('.', key.rfind('.') - 1) + 1), nullptr, 16);
+}
+
 }  // namespace
 
 std::string SimulatorModel::model_for(const std::vector<std::string>& result_keys) {
   return Json(result_keys).dump();
 }
 
-std::int64_t SimulatorModel::run_seed(std::uint64_t seed) {
-  return campaign::seed_from(std::to_string(seed));
+void SimulatorModel::MovedSeeds::note(const std::string& key, std::int64_t seed) {
+  const std::string start = key.substr(0, key.rfind('.'));
+  if (seed == asked_seed(number_in(key))) return;
+  const std::scoped_lock lock(mutex);
+  by_key[start] = seed;
+}
+
+std::int64_t SimulatorModel::run_seed(const std::string& model, const Json& config, std::uint64_t seed) {
+  const std::scoped_lock lock(mutex_, moved_->mutex);
+  const auto study = studies_.find(model + config.dump());
+  if (study == studies_.end()) return asked_seed(seed);
+  const auto moved = moved_->by_key.find(fmt::format("{}.{:x}", study->second.name, seed));
+  return moved == moved_->by_key.end() ? asked_seed(seed) : moved->second;
+}
+
+std::vector<std::pair<std::uint64_t, Vector>> SimulatorModel::ordered(const std::string& model,
+                                                                      const Json& config) {
+  std::unique_lock lock(mutex_);
+  const std::string prefix = studies_.at(model + config.dump()).name + '.';
+  lock.unlock();
+  std::vector<std::pair<std::uint64_t, Vector>> requests;
+  for (const Json runs = runs_->ordered_runs(prefix, true); const Json& run : runs.array()) {
+    Vector& numbers = requests.emplace_back(number_in(run.at("key").string()), Vector()).second;
+    for (const Input& input : inputs_) {
+      const std::string& key = parameters_[input.parameter].key;
+      append_numbers(key, run.at("parameters").at(key), numbers);
+    }
+  }
+  return requests;
+}
+
+void SimulatorModel::set_checking(bool is_checking) {
+  const std::scoped_lock lock(mutex_);
+  is_checking_ = is_checking;
 }
 
 SimulatorModel::SimulatorModel(std::shared_ptr<SimulatorRuns> runs, const std::vector<std::string>& inputs,
@@ -147,10 +192,10 @@ Json::Object SimulatorModel::fixed_values(const Json& config) const {
   return values;
 }
 
-Json::Object SimulatorModel::values_for(const Request& request) const {
+Json::Object SimulatorModel::values_for(const Request& request, const Json& config) const {
   if (request.inputs.size() != 1 || request.inputs.front().size() != input_count_)
     throw InputError("the model takes one vector of {} numbers", input_count_);
-  Json::Object values = fixed_values(request.config);
+  Json::Object values = fixed_values(config);
   auto next = request.inputs.front().begin();
   for (const auto& [place, list_size] : inputs_) {
     const Vector own(next, next + static_cast<std::ptrdiff_t>(list_size.value_or(1)));
@@ -180,23 +225,38 @@ Evaluator::Ticket SimulatorModel::submit(Request request, Callback done) {
   Json::Object run;
   jobs::ResultKeys keys;
   try {
-    run.emplace_back("parameters", values_for(request));
+    run.emplace_back("parameters", values_for(request, request.config));
     keys = keys_of(request.model);
   } catch (const InputError& error) {
     return refuse({"InvalidInput", error.what()});
   }
   std::unique_lock lock(mutex_);
   const auto study = studies_.find(request.model + request.config.dump());
-  const std::uint64_t point = hash_bytes(run.front().second.dump());
-  run.emplace_back("key",
-                   fmt::format("{}.{:x}.{:x}", study == studies_.end() ? nameless_study_ : study->second,
-                               seeds_ == Seeds::of_requests ? request.seed : requests_++, point));
+  const bool is_named = study != studies_.end() && !is_checking_;
+  const std::string name =
+      is_named       ? study->second.name
+      : is_checking_ ? fmt::format("check{:x}", hash_bytes(runs_->description().at("identity").dump()))
+                     : nameless_study_;
+  std::string key =
+      key_of(name, seeds_ == Seeds::of_requests ? request.seed : requests_++, run.front().second);
+  run.emplace_back("key", key);
+  Json::Array partners;
+  for (const auto& [asked, other] : studies_) {
+    if (!is_named || other.name == name) continue;
+    const Json values = values_for(request, other.config);
+    partners.emplace_back(
+        Json::Object{{"key", key_of(other.name, request.seed, values)}, {"parameters", values}});
+  }
+  if (!partners.empty()) run.emplace_back("partners", std::move(partners));
+  if (is_checking_) run.emplace_back("own", true);
   lock.unlock();
-  if (seeds_ == Seeds::of_requests) run.emplace_back("seed", run_seed(request.seed));
+  if (seeds_ == Seeds::of_requests) run.emplace_back("seed", asked_seed(request.seed));
 
-  auto answer = [keys = std::move(keys), fits = fits_, is_study = seeds_ == Seeds::of_requests,
+  auto answer = [keys = std::move(keys), fits = fits_, moved = moved_, key = std::move(key),
+                 is_study = seeds_ == Seeds::of_requests,
                  done = std::move(done)](const SimulatorRuns::Ended& ended) {
     Outcome outcome{.result = result_of(ended.run, keys), .worker = ended.slot, .finished = Clock::now()};
+    if (const Json* seed = ended.run.find("seed"); seed && is_study) moved->note(key, seed->integer());
     // Outputs that have never fitted are a slip in the problem file, and no study should spend its runs on
     // that.
     const auto* error = std::get_if<ModelError>(&outcome.result);
@@ -226,8 +286,10 @@ Json::Object SimulatorModel::identity(const Json& config) const {
 }
 
 void SimulatorModel::belongs_to(const std::string& model, const Json& config, std::string study) {
+  for (const Json runs = runs_->ordered_runs(study + '.', false); const Json& run : runs.array())
+    moved_->note(run.at("key").string(), run.at("seed").integer());
   const std::scoped_lock lock(mutex_);
-  studies_[model + config.dump()] = std::move(study);
+  studies_[model + config.dump()] = {std::move(study), config};
 }
 
 }  // namespace shoal::study

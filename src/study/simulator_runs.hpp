@@ -33,6 +33,10 @@ class SimulatorRuns {
   const Json& description() const { return description_; }
   /// Looks at the host again, for a file that the simulator names and that is no longer as described.
   std::optional<std::string> changed_file() const;
+  /// The `key`, `seed` and perhaps `parameters` of each run whose key begins so.
+  Json ordered_runs(const std::string& prefix, bool with_points) const {
+    return connect_()("ordered_runs", {{"prefix", prefix}, {"points", with_points}}).at("runs");
+  }
   /// `run` has a `key`, `parameters` and perhaps a `seed`.
   Evaluator::Ticket submit(Json::Object run, int priority, Callback done);
   void cancel(Evaluator::Ticket ticket);

@@ -111,6 +111,7 @@ def evaluate(call):
     call("order_evaluations", evaluator=evaluator, add=[{"tag": 1, "key": "a", "parameters": {"x": 2}}])
     wait_for(lambda: call("await_evaluations", evaluator=evaluator, milliseconds=1000)["items"])
     call("order_evaluations", evaluator=evaluator, close="stop")
+    call("outdated_runs", simulator="sim")
     call.wait()
 
 
@@ -153,6 +154,7 @@ def look(call):
     call("results", format="json", mean=True)
     for activity in call("list_activities")["items"]:
         call("show_activity", id=activity["id"])
+    call("ordered_runs", prefix="a", points=True)
 
 
 def manage(call, workspace):

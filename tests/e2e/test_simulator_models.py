@@ -59,21 +59,43 @@ def test_each_evaluation_is_a_run_with_the_configs_parameters_and_a_seed_of_its_
 
 def test_another_study_gets_runs_of_its_own_unless_the_simulator_is_deterministic(workspace):
     add_line(workspace)
-    write_problem(workspace)
+    write_problem(workspace, ["y"])
     workspace(*fitting("a.json"))
     workspace(*fitting("b.json"))
     assert total(workspace) == 12
     assert solves_in(workspace, "a.json") == solves_in(workspace, "b.json")
     workspace("simulator", "edit", "sim", "--deterministic", "true")
-    workspace(*fitting("c.json"))
-    assert total(workspace) == 12
+    for out in "c.json", "d.json":
+        workspace(*fitting(out))
+        assert total(workspace) == 12 + 2  # These check the declaration.
+
+
+@pytest.mark.parametrize("study", [("sensitivity", "--samples", 64),
+                                   ("optimize", "--maximize", "fit.curve[1]")])
+def test_a_noisy_simulator_that_is_declared_deterministic_is_refused_after_two_runs(workspace, study):
+    add_line(workspace, deterministic=True)
+    write_problem(workspace)
+    assert "sim is declared deterministic" in workspace(*study, "p.toml", "--out", "out", status=2).stderr
+    assert total(workspace) == 2
+
+
+def test_a_surrogate_leaves_out_the_runs_from_before_an_edit_unless_told_to_take_them(workspace):
+    add_line(workspace)
+    workspace("sweep", "sim", "x=1,2,3")
+    (workspace.folder / "line.sh").write_text("# Anew\n" + LINE)
+    fit = "surrogate", "fit", "sim", "--out", "a.json"
+    assert "all 3 runs are left out" in workspace(*fit, status=2).stderr
+    workspace("sweep", "sim", "x=4,5")
+    assert "3 runs are left out" in workspace(*fit).stderr
+    assert [point for point, _ in solves_in(workspace, "a.json")] == [[4], [5]]
+    assert workspace.json(*fit, "--same-model")["runs"]["used"] == 5
 
 
 @pytest.mark.parametrize("change", ["script", "command", "version"])
 def test_a_changed_simulator_answers_from_neither_the_log_nor_stored_runs(workspace, change):
     (workspace.folder / "version").write_text("1")
     add_line(workspace, deterministic=True, print_version_command='cat "$SHOAL_SOURCE_DIR/version"')
-    write_problem(workspace)
+    write_problem(workspace, ["y"])
     workspace(*fitting("a.json"))
     if change == "script":
         (workspace.folder / "line.sh").write_text("# Anew\n" + LINE)
@@ -82,11 +104,11 @@ def test_a_changed_simulator_answers_from_neither_the_log_nor_stored_runs(worksp
     else:
         (workspace.folder / "version").write_text("2")
     assert "starts afresh" in workspace(*fitting("a.json")).stderr
-    assert total(workspace) == 12
+    assert total(workspace) == 2 * (6 + 2)
 
 
 @pytest.mark.parametrize("study, remedy, runs", [
-    (fitting("out"), ["--same-model"], 7),  # It checks one logged point.
+    (fitting("out"), ["--same-model"], 6),
     (("optimize", "p.toml", "--out", "out", "--maximize", "y", "--budget", 6), [], 12)])
 def test_a_script_that_is_edited_during_a_study_gives_no_results_even_once_it_is_restored(
         workspace, study, remedy, runs):
@@ -261,6 +283,23 @@ def test_an_optimisation_makes_a_run_for_each_solve_and_a_larger_budget_only_the
     assert best["value"] == pytest.approx(3, abs=1e-3)
 
 
+def test_a_killed_optimisation_takes_up_the_runs_that_were_under_way(workspace):
+    add_line(workspace, before='[ -e "$SHOAL_SOURCE_DIR/first" ] && { ' + HELD + '\n}')
+    write_problem(workspace, more="[pool]\nservers = 3")
+    command = "optimize", "p.toml", "--out", "best", "--maximize", "y", "--budget"
+    workspace(*command, 8)
+    (workspace.folder / "first").touch()
+    study = workspace.start(*command, 14)
+    workspace.wait_for_state("running", 3)
+    study.kill()
+    workspace.release()
+    write_problem(workspace, more="[pool]\nservers = 1")  # By itself it would now choose other points.
+    workspace(*command, 14)
+    rows = csv.DictReader((workspace.folder / "best/solves.csv").read_text().splitlines())
+    assert sorted(int(row["seed"]) for row in rows) == sorted(run["seed"] for run in workspace.runs())
+    assert total(workspace) == 14
+
+
 def test_multilevel_monte_carlo_gives_both_runs_of_a_change_one_seed_and_lists_it(workspace):
     add_line(workspace)
     write_problem(workspace, ["y"], "[[level]]\nconfig = { n = 2 }\n[[level]]\nconfig = { n = 3 }")
@@ -275,13 +314,29 @@ def test_multilevel_monte_carlo_gives_both_runs_of_a_change_one_seed_and_lists_i
     assert fine == coarse and len(fine) == 16
 
 
-def test_runs_that_repeat_a_seed_do_not_hide_the_noise_from_a_surrogate(workspace):
+def test_studies_with_one_seed_leave_no_twins_and_their_levels_still_share_seeds(workspace):
+    add_line(workspace)
+
+    def study(out, finer):
+        write_problem(workspace, ["y"],
+                      f"[[level]]\nconfig = {{ n = 2 }}\n[[level]]\nconfig = {{ n = {finer} }}")
+        workspace("propagate", "p.toml", "--out", out, "--method", "mlmc", "--tolerance", 9, "--samples", 16)
+        rows = list(csv.DictReader((workspace.folder / out / "solves.csv").read_text().splitlines()))
+        fine, coarse = ({(row["p.x"], row["seed"]) for row in rows if row["role"] == role}
+                        for role in ("fine", "coarse"))
+        assert fine == coarse and fine
+        return [(finer if row["level"] == "1" else 2, float(row["p.x"]), int(row["seed"])) for row in rows]
+
+    first, second = study("a", 3), study("b", 4)
+    assert study("b", 4) == second
+    runs = [(run["parameters"]["n"], run["parameters"]["x"], run["seed"]) for run in workspace.runs()]
+    assert sorted(runs) == sorted(set(runs)) == sorted(first + second)
+
+
+def test_the_runs_of_two_studies_are_replicates_to_a_surrogate(workspace):
     add_line(workspace)
     write_problem(workspace)
-    workspace("sweep", "sim", "x=0.5", "--seeds", "1,1000000001")
-    noise = []
     for out in "a.json", "b.json":
         workspace(*fitting(out))
-        noise.append(workspace.json("surrogate", "fit", "sim", "--out", "c.json")["runs"]["replicate_sd"][2])
-        assert len(solves_in(workspace, "c.json")) == 8
-    assert noise == [pytest.approx(1e9 / 2 ** 0.5)] * 2
+    assert workspace.json("surrogate", "fit", "sim", "--out", "c.json")["runs"]["replicate_sd"][2] > 0
+    assert len(solves_in(workspace, "c.json")) == 12
