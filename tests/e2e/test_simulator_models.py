@@ -293,11 +293,10 @@ def test_a_killed_optimisation_takes_up_the_runs_that_were_under_way(workspace):
     workspace.wait_for_state("running", 3)
     study.kill()
     workspace.release()
-    write_problem(workspace, more="[pool]\nservers = 1")  # By itself it would now choose other points.
-    workspace(*command, 14)
+    workspace(*command, 9)  # So that it cannot come upon all three by asking anew.
     rows = csv.DictReader((workspace.folder / "best/solves.csv").read_text().splitlines())
     assert sorted(int(row["seed"]) for row in rows) == sorted(run["seed"] for run in workspace.runs())
-    assert total(workspace) == 14
+    assert total(workspace) == 11
 
 
 def test_multilevel_monte_carlo_gives_both_runs_of_a_change_one_seed_and_lists_it(workspace):
