@@ -76,9 +76,11 @@ export function SweepForm({ simulator, start }: { simulator: Simulator; start?: 
     seeds: "",
     design: "",
     samples: "",
+    design_seed: "",
     result: "",
     error: "",
     max_runs: "",
+    budget: "",
   });
   const [sameSeeds, setSameSeeds] = useDraft("same seeds", false);
   const [order, setOrder] = useDraft<Order>("order", {});
@@ -88,15 +90,14 @@ export function SweepForm({ simulator, start }: { simulator: Simulator; start?: 
     onChange: (value: string) => setPlan({ ...plan, [key]: value }),
   });
 
-  const { runs, seeds, design, samples, result, error, max_runs } = plan;
+  const { runs, seeds, design, samples, design_seed, result, error, max_runs, budget } = plan;
   const settings = filled({
     ranges,
-    design,
-    samples: design && samples,
+    ...(design && { design, samples, design_seed }),
     runs,
     seeds,
     same_seeds: sameSeeds,
-    ...(result && { target_se: { [result]: error }, max_runs }),
+    ...(result && { target_se: { [result]: error }, max_runs, budget }),
     ...order,
   });
   const request = { simulator: name, ...settings };
@@ -136,6 +137,13 @@ export function SweepForm({ simulator, start }: { simulator: Simulator; start?: 
                 <TextField {...field("runs", "Runs in each set")} placeholder={result ? "10 at first" : "1"} />
                 <Select {...field("design", "Points")} options={DESIGNS} />
                 {design && <TextField required {...field("samples", "Number of points")} />}
+                {design && (
+                  <TextField
+                    {...field("design_seed", "Seed of the design")}
+                    placeholder="0"
+                    hint="Another gives other points"
+                  />
+                )}
               </div>
               <details>
                 <summary>Seeds and precision</summary>
@@ -146,6 +154,7 @@ export function SweepForm({ simulator, start }: { simulator: Simulator; start?: 
                   <TextField code {...field("result", "Result")} />
                   {result && <TextField required {...field("error", "Standard error")} hint="As in 0.01 or 2%" />}
                   {result && <TextField {...field("max_runs", "Most runs in a set")} />}
+                  {result && <TextField {...field("budget", "Budget")} hint="The most runs in all sets together" />}
                 </div>
               </details>
               <OrderFields executable={simulator} order={order} onChange={setOrder} />
