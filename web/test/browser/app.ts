@@ -1,14 +1,32 @@
 // What the tests of the application share.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { setTimeout as pause } from "node:timers/promises";
 
 import type { Browser, Page } from "playwright-core";
+
+const PATIENCE_MS = 60_000;
+
+/** Repeats a check until it passes, for what a page or the server shows a moment after a deed. */
+export async function eventually(check: () => unknown) {
+  for (const end = Date.now() + PATIENCE_MS; ; await pause(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > end) throw error;
+    }
+  }
+}
+
+/** Waits until the page has drawn what it knows, and run its effects. */
+export const nextFrame = (page: Page) =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
 
 /** A page that notes each exception, pop-up, breach of its policy and request to another site. */
 export async function watchedPage(browser: Browser) {
   const page = await (await browser.newContext({ viewport: { width: 1280, height: 900 } })).newPage();
   const incidents: string[] = [];
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => incidents.push(error.message));
   page.on("dialog", (dialog) => void (incidents.push(dialog.message()), dialog.dismiss()));
   page.on("console", (message) => /Content Security Policy/.test(message.text()) && incidents.push(message.text()));
@@ -31,7 +49,13 @@ export function handsOn(page: Page) {
     link,
     field,
     press: (name: string) => button(name).first().click(),
-    follow: (name: string) => link(name).click(),
+    /** Waits for the dialog, which may open only after a reply. `press` would take the namesake behind it, and hang. */
+    confirm: (name: string) => page.locator("dialog[open]").last().getByRole("button", { name, exact: true }).click(),
+    /** The old page stays for a moment after the click, and the next step must not find its controls. */
+    async follow(name: string) {
+      await link(name).click();
+      await nextFrame(page);
+    },
     see: (text: string | RegExp) => page.getByText(text).locator("visible=true").first().waitFor(),
     async fill(values: Record<string, string>) {
       for (const [label, value] of Object.entries(values)) await field(label).fill(value);

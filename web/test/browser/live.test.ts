@@ -43,13 +43,13 @@ const problem = (draws: number) => ({
 
 const browser = await launchChromium();
 const { page, assertCalm } = await watchedPage(browser);
-const { see, press, follow } = handsOn(page);
+const { see, press, confirm, follow } = handsOn(page);
 const fact = (name: string, value: RegExp) =>
   page.locator(".facts > div", { hasText: name }).locator("dd", { hasText: value }).waitFor();
 
 async function stop() {
   await press("Stop");
-  await page.getByRole("dialog").getByRole("button", { name: "Stop" }).click();
+  await confirm("Stop");
   await page.locator(".page-head .badge", { hasText: "stopped" }).waitFor();
 }
 

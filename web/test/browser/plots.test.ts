@@ -55,7 +55,7 @@ const near = (actual: number, expected: number, tolerance = 1e-9) =>
 
 const browser = await launchChromium();
 const { page, assertCalm } = await watchedPage(browser);
-const { see, press, field, download } = handsOn(page);
+const { see, press, confirm, field, download } = handsOn(page);
 const area = page.getByRole("application");
 
 async function open(query: string, place = "simulators/sim") {
@@ -247,7 +247,7 @@ describe("the plots", () => {
       rows.map((row) => [row.set_id, row.runs]),
       shown.map((id) => [id, runs.filter((run) => run.set_id === id).length]),
     );
-    await press("Close");
+    await confirm("Close");
   });
 
   it("take values from an analyzer, and still tell of the runs behind it", async () => {

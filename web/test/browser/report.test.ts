@@ -12,14 +12,12 @@ import type { Page } from "playwright-core";
 import { launchChromium } from "../../scripts/chromium.js";
 import type { ReportData, TraceData } from "../../src/data";
 import { filled, MARKUP, STUDIES, study, TRACE } from "../synthetic";
+import { nextFrame } from "./app";
 
 const template = readFileSync("build/template.html", "utf8");
 const folder = mkdtempSync(join(tmpdir(), "shoal-report-"));
 const report = join(folder, "report.html");
 const browser = await launchChromium();
-
-const nextFrame = (page: Page) =>
-  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
 
 /** Opens the report, runs the checks, and fails on any console message, exception or request. */
 async function withReport(data: ReportData | TraceData, check: (page: Page) => Promise<void>) {

@@ -5,13 +5,13 @@ import { after, describe, it } from "node:test";
 
 import { launchChromium } from "../../scripts/chromium.js";
 import { Workspace } from "../../scripts/server.js";
-import { handsOn, watchedPage } from "./app";
+import { eventually, handsOn, watchedPage } from "./app";
 
 const workspace = new Workspace();
 const { url } = await workspace.serve();
 const browser = await launchChromium();
 const { page, assertCalm } = await watchedPage(browser);
-const { button, link, field, press, follow, see, fill, download } = handsOn(page);
+const { button, link, field, press, confirm, follow, see, fill, download } = handsOn(page);
 
 // Each run waits for a file, so that the test sees it running. Its area is side² + seed.
 const SIMULATE = `square() {
@@ -22,7 +22,8 @@ const SIMULATE = `square() {
 }; square`;
 
 const rows = () => page.locator("table.data tbody tr");
-const column = (place: number) => page.locator(`table.data tbody td:nth-child(${place})`);
+const columnBecomes = (place: number, texts: string[]) =>
+  eventually(async () => assert.deepEqual(await rows().locator(`td:nth-child(${place})`).allInnerTexts(), texts));
 const statusText = () => workspace.shell("shoal status --json; shoal simulator list --json; shoal host list --json");
 
 /** They only read, and are POSTs for the size of their requests. */
@@ -103,13 +104,16 @@ describe("the tutorial", () => {
 
   it("shows a live log, and the sweep's end with no reload", async () => {
     await page.getByRole("link", { name: /\d running/ }).click();
-    await page.locator("tr", { hasText: "running" }).first().getByRole("link").click();
+    await rows()
+      .filter({ has: page.locator(".badge", { hasText: "running" }) })
+      .first()
+      .getByRole("link")
+      .click();
     await see(/^measuring \d/);
     await follow("square");
     workspace.shell("touch go");
     await see("6 finished");
-    await see("11.0 ± 1.0");
-    assert.deepEqual(await column(6).allInnerTexts(), ["3.0 ± 1.0", "6.0 ± 1.0", "11.0 ± 1.0"]);
+    await columnBecomes(6, ["3.0 ± 1.0", "6.0 ± 1.0", "11.0 ± 1.0"]);
     await page.getByRole("link", { name: /Notifications \d+ unread/ }).waitFor();
   });
 
@@ -120,16 +124,17 @@ describe("the tutorial", () => {
     await press("Filter");
     await press("Save filter");
     await fill({ Name: "large" });
-    await press("Save");
+    await confirm("Save");
     await press("area");
+    await page.locator("th[aria-sort=ascending]", { hasText: "area" }).waitFor();
     await press("area");
-    await rows().first().getByText("11.0").waitFor();
-    assert.deepEqual(await column(4).allInnerTexts(), ["3", "2"]);
+    await columnBecomes(4, ["3", "2"]);
     await field("Saved filters").selectOption("");
     await rows().nth(2).waitFor();
     await field("Saved filters").selectOption("large");
     await rows().nth(2).waitFor({ state: "detached" });
     await field("Saved filters").selectOption("");
+    await rows().nth(2).waitFor();
   });
 
   it("plots the mean against a parameter", async () => {
@@ -161,7 +166,7 @@ describe("the tutorial", () => {
       .locator("dialog img")
       .evaluate((image: HTMLImageElement) => image.decode().then(() => image.naturalWidth));
     assert.equal(width, 30);
-    await press("Close");
+    await confirm("Close");
     assert.match(
       String(execFileSync("tar", ["-tz"], { input: await download(() => follow("Download all")) })),
       /square\.svg/,
@@ -174,7 +179,7 @@ describe("the tutorial", () => {
     const table = String(await download(() => follow("Download")));
     assert.equal(table, workspace.shell("shoal results square --mean"));
     assert.equal(table.trim().split("\n").length, 4);
-    await press("Close");
+    await confirm("Close");
   });
 
   it("adds, cancels, retries and removes runs, and asks first", async () => {
@@ -182,26 +187,26 @@ describe("the tutorial", () => {
     await page.getByRole("checkbox").nth(1).check();
     await press("Add runs");
     await fill({ "Runs in each set": "3" });
-    await press("Add runs");
+    await confirm("Add runs");
     await press("Cancel all pending");
-    await press("Cancel runs");
+    await confirm("Cancel runs");
     await see("1 cancelled");
     workspace.shell("touch go");
     await press("Retry");
-    await press("Retry");
+    await confirm("Retry");
     await see("7 finished");
     await press("Remove");
     await see(/erases the results and files of 3 runs/);
-    await press("Go back");
+    await confirm("Go back");
     assert.equal(JSON.parse(workspace.shell("shoal status --json")).finished, 7);
     await press("Remove");
-    await press("Remove");
+    await confirm("Remove");
     await see("4 finished");
     await follow("Runs");
     await page.getByRole("region", { name: "Runs of square" }).getByRole("checkbox").nth(1).check();
     await press("Redo");
-    await press("Redo");
-    await press("Erase and redo");
+    await confirm("Redo");
+    await confirm("Erase and redo");
     await see("Redone 1 run.");
     workspace.shell("shoal wait");
   });
@@ -222,7 +227,7 @@ describe("the tutorial", () => {
     }
     await follow("Definition");
     await press("Remove");
-    await press("Remove");
+    await confirm("Remove");
     await link("square_copy").waitFor({ state: "detached" });
   });
 
