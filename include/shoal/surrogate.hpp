@@ -35,7 +35,7 @@ class Surrogate {
 
  private:
   explicit Surrogate(std::shared_ptr<const surrogate::Surrogate> fitted) : fitted_(std::move(fitted)) {}
-  const Vector& checked(const Vector& point) const;
+  void check_size(const Vector& point) const;
 
   std::shared_ptr<const surrogate::Surrogate> fitted_;
 };

@@ -18,8 +18,8 @@ constexpr Row no_row = -1;
 class Column {
  public:
   Column() = default;
-  Column(Column&&) = default;
-  Column& operator=(Column&&) = default;
+  Column(Column&&) noexcept = default;
+  Column& operator=(Column&&) noexcept = default;
 
   /// Makes room for the row, and takes its value away.
   void clear(Row row);

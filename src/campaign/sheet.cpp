@@ -101,7 +101,7 @@ JobSheet::JobSheet(const View& view, const Executable& executable, const SetShee
   for (Row set = 0; stored.step();) {
     const std::string_view set_id = stored.text(at::set_id);
     const auto is_it = [&](Row row) { return row < sets.size() && std::string_view(sets.id(row)) == set_id; };
-    if (!is_it(set) && !is_it(++set)) set = sets.find(Id::stored(set_id));
+    if (!is_it(set)) set = is_it(set + 1) ? set + 1 : sets.find(Id::stored(set_id));
     fill(append(set, Id::stored(stored.text(at::id))), stored);
   }
 }

@@ -36,20 +36,23 @@ void Surrogate::save(const std::filesystem::path& file) const {
 }
 
 Vector Surrogate::mean(const Vector& point) const {
-  return fitted_->predict(checked(point));
+  check_size(point);
+  return fitted_->predict(point);
 }
 
 Surrogate::Prediction Surrogate::predict(const Vector& point) const {
-  Vectors both = fitted_->predict_with_variances(checked(point));
+  check_size(point);
+  Vectors both = fitted_->predict_with_variances(point);
   for (double& variance : both[1]) variance = std::sqrt(variance);
   return {std::move(both[0]), std::move(both[1])};
 }
 
 Vector Surrogate::gradient(const Vector& point, std::size_t output) const {
+  check_size(point);
   Vector weights(fitted_->data().output_names.size());
   if (output >= weights.size()) throw InputError("there is no output {} among {}", output, weights.size());
   weights[output] = 1;
-  return fitted_->gradient(checked(point), weights);
+  return fitted_->gradient(point, weights);
 }
 
 Vector Surrogate::errors() const {
@@ -62,11 +65,10 @@ std::shared_ptr<const Model> Surrogate::model() const {
   return fitted_;
 }
 
-const Vector& Surrogate::checked(const Vector& point) const {
+void Surrogate::check_size(const Vector& point) const {
   const std::size_t inputs = fitted_->data().input_names.size();
   if (point.size() != inputs)
     throw InputError("the surrogate takes {} numbers, not {}", inputs, point.size());
-  return point;
 }
 
 }  // namespace shoal
