@@ -34,11 +34,8 @@ async function act(operation: keyof typeof DONE, { selection, onDone }: Deed, mo
   );
   if (!reply) return;
   const count = reply[DONE[operation]];
-  say(
-    count > 0
-      ? `${capitalised(DONE[operation])} ${jobsText(count, selection)}.`
-      : `None of these ${kind} can be ${DONE[operation]}.`,
-  );
+  const done = operation === "edit" ? "moved" : DONE[operation];
+  say(count > 0 ? `${capitalised(done)} ${jobsText(count, selection)}.` : `None of these ${kind} can be ${done}.`);
   onDone?.();
 }
 

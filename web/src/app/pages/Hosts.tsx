@@ -73,8 +73,16 @@ function QueueDialog({ name, onClose }: Asking) {
 }
 
 function Switch({ host: { name, status } }: { host: Host }) {
+  const [, redraw] = useState({});
   const turn = (isOn: boolean) =>
-    attempt(() => post(apiPath("hosts", name), { changes: { status: isOn ? "enabled" : "disabled" } }, "PATCH"))();
+    attempt(() =>
+      post(apiPath("hosts", name), { changes: { status: isOn ? "enabled" : "disabled" } }, "PATCH").catch(
+        (error: Error) => {
+          redraw({}); // The browser has flipped it already.
+          throw error;
+        },
+      ),
+    )();
   return <Check bare isSwitch label={`${name} takes jobs`} value={status === "enabled"} onChange={turn} />;
 }
 
