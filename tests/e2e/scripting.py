@@ -1,13 +1,20 @@
 """What the tests of the Python and Ruby packages share."""
+import importlib.util
 import os
 import subprocess
 import sys
 from pathlib import Path
 from textwrap import dedent
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 PYTHON_PACKAGE = ROOT / "clients" / "python"
 sys.path.insert(0, str(PYTHON_PACKAGE))
+
+ARVIZ_PYTHON = sys.executable if importlib.util.find_spec("arviz") else ROOT / "build/arviz/bin/python"
+needs_arviz = pytest.mark.skipif(not os.path.exists(ARVIZ_PYTHON),
+                                 reason="ArviZ comes with ./run test --system, where there is conda")
 
 # Its result y is (x - 3)^2. Each run notes its x in `executed`; while `hold` exists, those past 2.6 wait.
 PARABOLA = """f() {

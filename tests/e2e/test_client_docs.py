@@ -1,5 +1,4 @@
 """Runs the examples of docs/python.md and docs/ruby.md against packages installed outside the checkout."""
-import importlib.util
 import os
 import re
 import shutil
@@ -8,11 +7,9 @@ import sys
 
 import pytest
 
-from scripting import ROOT
+from scripting import ARVIZ_PYTHON, ROOT, needs_arviz
 
 pytestmark = pytest.mark.system
-
-ARVIZ_PYTHON = sys.executable if importlib.util.find_spec("arviz") else ROOT / "build/arviz/bin/python"
 
 
 def run(*command, folder, **variables):
@@ -68,7 +65,7 @@ def test_pythons_examples_run(workspace, site, launch, monkeypatch):
     assert workspace("eval", server.url, "forward", 2, 1).stdout == "[[3.0,1.0]]\n"
 
 
-@pytest.mark.skipif(not os.path.exists(ARVIZ_PYTHON), reason="there is no ArviZ, nor conda to install it")
+@needs_arviz
 def test_pythons_example_gives_arviz_the_posterior(workspace, site):
     printed = run_python_examples(workspace, site, ARVIZ_PYTHON, with_arviz=True)
     means = dict(re.findall(r"^([ab]) +(\S+)", printed, re.M))

@@ -1,15 +1,14 @@
 """What a study writes for other programs and for the report."""
 import csv
 import json
-import os
 import re
 import subprocess
-import sys
 
 import netCDF4
 import numpy as np
 import pytest
 
+from scripting import ARVIZ_PYTHON, needs_arviz
 from studying import RIDGE
 
 VECTOR = RIDGE.replace("x = { uniform = [-200, 200] }\ny = { uniform = [-200, 200] }",
@@ -84,12 +83,10 @@ def test_a_series_that_the_model_refuses_is_reported_before_any_solve(study):
     assert not study.solves()
 
 
+@needs_arviz
 def test_arviz_opens_posterior_nc_and_gives_the_same_diagnostics(study):
-    python = os.environ.get("SHOAL_ARVIZ_PYTHON", sys.executable)
-    if subprocess.run([python, "-c", "import arviz"], capture_output=True).returncode != 0:
-        pytest.skip("SHOAL_ARVIZ_PYTHON names no interpreter with ArviZ")
     study.infer(VECTOR)
-    found = json.loads(subprocess.check_output([python, "-c", ARVIZ, study.root / "out/posterior.nc"]))
+    found = json.loads(subprocess.check_output([ARVIZ_PYTHON, "-c", ARVIZ, study.root / "out/posterior.nc"]))
     parameters = study.summary()["parameters"].values()
     for key, values in found.items():
         assert values == pytest.approx([parameter[key] for parameter in parameters], rel=1e-9), key

@@ -179,7 +179,7 @@ def test_the_report_draws_its_maps_in_chromium(solve, event, tmp_path):
         ["chromium", "--headless", "--no-sandbox", "--disable-background-networking",
          f"--user-data-dir={tmp_path / 'profile'}", "--virtual-time-budget=5000", "--dump-dom",
          (tmp_path / "out/report.html").as_uri()], text=True, timeout=120)
-    drawn = page[page.index("<main>"):]
+    drawn = page[page.index("<main"):]
     assert drawn.count('<g class="map"><image href="data:image/png') == 5
     assert '<path class="record"' in drawn and "<td>1,020</td>" in drawn
     assert '<th class="text" scope="row">&lt;img src=x&gt;</th>' in drawn

@@ -18,6 +18,8 @@ import { ReplicatePlot } from "./ReplicatePlot";
 import { SurfacePlot } from "./SurfacePlot";
 
 const MOST_PANELS = 24;
+/** More lines only fill the picture, and take seconds to draw. */
+const MOST_THREADS = 2000;
 
 function valuesOf({ kind, value, results, axes }: Choices): string[] {
   if (kind === "parallel") return axes.filter((name) => !name.startsWith("p."));
@@ -28,7 +30,8 @@ function Groups({ choices }: { choices: Choices }) {
   const { kind, x, y, file } = choices;
   const values = valuesOf(choices);
   const by = kind === "parallel" ? "set" : [x, y];
-  const answer = useQuery<Aggregates>("api/aggregates", { ...sliceOf(choices), by, values });
+  const limit = kind === "parallel" ? MOST_THREADS : null;
+  const answer = useQuery<Aggregates>("api/aggregates", { ...sliceOf(choices), by, values, limit });
   return (
     <Loaded answer={answer}>
       {(data) => {
