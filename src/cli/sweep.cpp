@@ -10,7 +10,8 @@ namespace {
 using Times = Command::Times;
 
 void add_parameter_flags(const Form& form) {
-  form.pairs({"values", "KEY=VALUES",
+  // Newer releases of CLI11 would take an argument named values for --values.
+  form.pairs({"parameters", "KEY=VALUES",
               "A list such as 1,2,5, a range such as 0:1:0.1 (with its end), or a mix", "ranges"});
   form.pairs({"--set", "KEY=TEXT", "One value, commas and all; may be repeated", "fixed"});
   form.pairs({"--values", "KEY=JSON", "The values as a JSON list, as for an Object; may be repeated"});

@@ -37,6 +37,7 @@ def test_a_read_only_server_refuses_every_change_and_touches_nothing(workspace, 
     workspace("host", "edit", "localhost", "--status", "disabled")
     workspace("sweep", "sim", "x=2", "--detach")
     workspace.kill_owner()  # The last changes are now only in SQLite's log.
+    wait_for(lambda: not any(workspace.path.glob("hosts/*/lanes/*")))  # An idle lane tidies up as it ends.
     before = fingerprint(workspace.path)
     client = share("--public")
     assert client.prefix == "/" and client.get("api")["access"] == "read"
