@@ -6,7 +6,7 @@ export type Value = null | boolean | number | bigint | string | Value[] | { [key
 const UNUSUAL = /NaN|Infinity|(?:^|[:,[\s-])\d{16}/;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity|-?\d[\d.eE+-]*/g;
 /** Carries such a token through JSON.parse inside a string. No user's text can guess it. */
-const MARK = `#${crypto.getRandomValues(new Uint32Array(4)).join("")}#`;
+const MARK = `#${Math.random()}${Math.random()}#`.replaceAll(".", "");
 
 const isWord = (token: string) => /^(NaN|-?Infinity)$/.test(token);
 const isWide = (token: string) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
