@@ -4,6 +4,7 @@
 #include <netinet/tcp.h>
 
 #include <cstring>
+#include <optional>
 
 #include "http/parser.hpp"
 #include "http/stream.hpp"
@@ -21,6 +22,12 @@ void notice_dead_hosts(int socket) {
   set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
 }
 
+/// aiohttp, and so UM-Bridge's Python server, reads JSON without a Content-Type, and hands one that is sent
+/// to Python's parser of e-mails. That is a fifth of its work on a small request.
+bool is_slowed_by_label(const Response& response) {
+  return response.headers.find("Server").value_or("").find(" aiohttp/") != std::string_view::npos;
+}
+
 }  // namespace
 
 /// Refers to its client only while it is open, and the client closes it before it goes.
@@ -30,6 +37,7 @@ class Client::Connection final : public Stream {
       : Stream(client.loop_, std::move(socket)), client_(client), address_(address) {}
 
   void transmit() { write(outgoing_.assign(client_.head_), client_.body_); }
+  bool wants_label() const { return wants_label_.value_or(true); }
 
  private:
   bool is_streamed() const { return client_.sink_ && answer_.response.status == 200; }
@@ -54,6 +62,7 @@ class Client::Connection final : public Stream {
     }
     if (progress != Progress::complete) return fail(Fault::unreadable, "the reply is not valid HTTP");
     could_be_stale_ = true;
+    if (!wants_label_) wants_label_ = !is_slowed_by_label(answer_.response);
     if (!parser_.keep_alive() || draining() || !input.empty()) leave();
     client_.finish(answer_);
     recycle(answer_.response.body);
@@ -86,6 +95,7 @@ class Client::Connection final : public Stream {
   Answer answer_;
   Parser<Response> parser_{answer_.response};
   bool could_be_stale_ = false;
+  std::optional<bool> wants_label_;  ///< Known from the first reply on.
 };
 
 void Client::send(std::string_view method, std::string_view path, std::string_view body, Callback done,
@@ -93,8 +103,8 @@ void Client::send(std::string_view method, std::string_view path, std::string_vi
   head_.assign(method).append(" ").append(url_.prefix).append(path);
   head_.append(" HTTP/1.1\r\nHost: ").append(url_.authority);
   if (method != "GET" || !body.empty()) {
-    head_.append("\r\nContent-Type: application/json\r\nContent-Length: ")
-        .append(std::to_string(body.size()));
+    if (!connection_ || connection_->wants_label()) head_.append("\r\nContent-Type: application/json");
+    head_.append("\r\nContent-Length: ").append(std::to_string(body.size()));
   }
   if (!url_.bearer.empty()) head_.append("\r\nAuthorization: Bearer ").append(url_.bearer);
   head_.append("\r\n").append(headers.lines()).append("\r\n");

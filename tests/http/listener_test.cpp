@@ -184,5 +184,28 @@ TEST_F(Crowd, TheClientTriesTheNextAddressAndCarriesMoreThanTheKernelBuffers) {
   }
 }
 
+TEST_F(Crowd, TheClientLabelsItsBodiesForAllButAServerThatHasSaidItIsAiohttp) {
+  listener.emplace(loop, 0, [](const std::shared_ptr<Exchange>& exchange) {
+    const Request& request = exchange->request();
+    Response response{.body = std::string(request.headers.find("Content-Type").value_or("none"))};
+    response.headers.add("Server", request.body);
+    exchange->reply(std::move(response));
+  });
+  const auto labels_for = [this](std::string_view server) {
+    Client client(loop, Url::loopback(listener.value().port()));
+    std::string labels;
+    for (int round = 0; round < 2; ++round) {
+      client.send("POST", "/", server, [&](const Answer& answer) {
+        labels += answer.response.body + " ";
+        loop.stop();
+      });
+      loop.run();
+    }
+    return labels;
+  };
+  EXPECT_EQ(labels_for("Python/3.11 aiohttp/3.8.4"), "application/json none ");
+  EXPECT_EQ(labels_for("uvicorn"), "application/json application/json ");
+}
+
 }  // namespace
 }  // namespace shoal::http
