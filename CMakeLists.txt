@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(shoal VERSION 0.3.0 LANGUAGES C CXX)
 
 option(SHOAL_TESTS "Configure the tests and benchmarks" ON)
-option(SHOAL_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -18,8 +18,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 # g++ 12 raises these falsely inside std::variant and std::string.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 if(SHOAL_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-O1 -g1 -fsanitize=${SHOAL_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${SHOAL_SANITIZE})
 endif()
 
 find_package(Threads REQUIRED)

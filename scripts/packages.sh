@@ -12,6 +12,7 @@ declare -A debian_packages=(
   [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 libjemalloc2 chromium qemu-user
     libopenmpi-dev openmpi-bin nginx haproxy
     python3-pip python3-setuptools python3-wheel"
+  [clang]="clang-22 libclang-rt-22-dev libomp-22-dev"
   [bench]="haproxy wrk chromium"
   [lint]="git clang-format-19 clang-tidy-22 libomp-22-dev libopenmpi-dev shellcheck flake8 mypy rubocop"
 )
