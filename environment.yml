@@ -11,7 +11,7 @@ dependencies:
   - libhwy
   - eigen
   - nlopt
-  - sqlite
+  - libsqlite
   - libmd
   - libbson
   - zlib

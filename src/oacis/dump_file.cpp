@@ -209,8 +209,8 @@ void DumpFile::refuse_as_cut_short() const {
 
 std::size_t DumpFile::read(void* into, std::size_t count) {
   const int got = gzread(file_.get(), into, count);
-  if (got >= 0 && static_cast<std::size_t>(got) == count) return count;
-  int code = Z_OK;
+  int code =
+      Z_OK;  // Even after a full read, since zlib 1.3.2 forgets at the next that the file is cut short.
   gzerror(file_.get(), &code);
   if (code == Z_OK) return got;
   if (code == Z_BUF_ERROR) refuse_as_cut_short();

@@ -18,7 +18,7 @@ const Settings::Names schedulers{"local", "slurm", "pbs", "torque", "gridengine"
 std::unique_ptr<hosts::Scheduler> scheduler_of(const SiteOptions& options) {
   if (std::ranges::count(schedulers, options.scheduler) == 0) {
     throw InputError("the scheduler {} is unknown; the choices are: {}", options.scheduler,
-                     fmt::join(schedulers, ", "));
+                     fmt::join(schedulers.begin(), schedulers.end(), ", "));
   }
   return options.scheduler == "local" ? hosts::make_direct() : hosts::make_scheduler(options.scheduler);
 }
