@@ -1,6 +1,7 @@
 #include "core/process.hpp"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -12,8 +13,13 @@
 #include <fstream>
 #include <iterator>
 #include <sstream>
+#include <thread>
 
 #include "core/error.hpp"
+
+// Null before glibc 2.29, as on RHEL 8.
+extern "C" [[gnu::weak]] int posix_spawn_file_actions_addchdir_np(posix_spawn_file_actions_t*,
+                                                                  const char*) noexcept;
 
 namespace shoal {
 
@@ -94,6 +100,21 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   return pointers;
 }
 
+/// Returns an error number, as `start` does.
+int spawn_in(const std::filesystem::path& directory, posix_spawn_file_actions_t& actions, const auto& start) {
+  if (directory.empty()) return start();
+  if (posix_spawn_file_actions_addchdir_np) {
+    posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
+    return start();
+  }
+  // A thread can have a working directory of its own, which the child inherits.
+  int fault = 0;
+  std::thread([&] {
+    fault = unshare(CLONE_FS) == 0 && chdir(directory.c_str()) == 0 ? start() : errno;
+  }).join();
+  return fault;
+}
+
 /// Without the terminal, a program starts in a new session, which also keeps Ctrl-C from it.
 /// An absent descriptor stands for /dev/null.
 pid_t spawn(const ProcessOptions& options, const Descriptor& input, const Descriptor& output,
@@ -112,7 +133,6 @@ pid_t spawn(const ProcessOptions& options, const Descriptor& input, const Descri
       posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0);
     }
   }
-  if (!options.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, options.directory.c_str());
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -125,8 +145,10 @@ pid_t spawn(const ProcessOptions& options, const Descriptor& input, const Descri
   posix_spawnattr_setsigmask(&attributes, &signals);
 
   pid_t child = 0;
-  const int fault = posix_spawn(&child, program.c_str(), &actions, &attributes,
-                                pointers_to(options.command).data(), pointers_to(environment).data());
+  const int fault = spawn_in(options.directory, actions, [&] {
+    return posix_spawn(&child, program.c_str(), &actions, &attributes, pointers_to(options.command).data(),
+                       pointers_to(environment).data());
+  });
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (fault != 0) throw InputError("cannot run {}: {}", options.command[0], std::strerror(fault));

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <array>
@@ -31,7 +32,8 @@ Descriptor open_source(int directory, const char* name, int flags) {
 bool list_names(int directory, std::vector<std::string>& names) {
   alignas(dirent64) std::array<char, 8192> entries;
   for (;;) {
-    const ssize_t size = getdents64(directory, entries.data(), entries.size());
+    const ssize_t size =
+        syscall(SYS_getdents64, directory, entries.data(), entries.size());  // glibc 2.28 has no wrapper.
     if (size <= 0) return size == 0;
     for (ssize_t at = 0; at < size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(&entries[at]);
