@@ -35,6 +35,7 @@ target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_NO_CPUID Eigen=shoal_ei
 
 include(cmake/folders.cmake)
 include(cmake/embed.cmake)
+include(cmake/on_demand.cmake)
 
 # Lowest floor first; see docs/architecture.md.
 add_subdirectory(src/core)

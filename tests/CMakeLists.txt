@@ -21,6 +21,9 @@ foreach(folder IN LISTS folders)
   add_dependencies(tests ${folder}_test)
 endforeach()
 
+pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
+target_link_libraries(tsunami_test PRIVATE PkgConfig::netcdf) # It writes files of its own.
+
 add_executable(own_server EXCLUDE_FROM_ALL e2e/own_server.cpp)
 target_link_libraries(own_server PRIVATE shoal_umbridge)
 add_dependencies(tests own_server)

@@ -5,7 +5,32 @@
 
 #include <ctime>
 
+#include "core/on_demand.hpp"
+
 namespace shoal::api {
+namespace {
+
+constexpr OnDemandLibrary libarchive{SHOAL_ARCHIVE_SONAME, "pack files for a download"};
+SHOAL_ON_DEMAND(libarchive, archive_entry_copy_pathname);
+SHOAL_ON_DEMAND(libarchive, archive_entry_free);
+SHOAL_ON_DEMAND(libarchive, archive_entry_new);
+SHOAL_ON_DEMAND(libarchive, archive_entry_set_filetype);
+SHOAL_ON_DEMAND(libarchive, archive_entry_set_mtime);
+SHOAL_ON_DEMAND(libarchive, archive_entry_set_perm);
+SHOAL_ON_DEMAND(libarchive, archive_entry_set_size);
+SHOAL_ON_DEMAND(libarchive, archive_error_string);
+SHOAL_ON_DEMAND(libarchive, archive_write_add_filter_gzip);
+SHOAL_ON_DEMAND(libarchive, archive_write_close);
+SHOAL_ON_DEMAND(libarchive, archive_write_data);
+SHOAL_ON_DEMAND(libarchive, archive_write_free);
+SHOAL_ON_DEMAND(libarchive, archive_write_header);
+SHOAL_ON_DEMAND(libarchive, archive_write_new);
+SHOAL_ON_DEMAND(libarchive, archive_write_open);
+SHOAL_ON_DEMAND(libarchive, archive_write_set_bytes_in_last_block);
+SHOAL_ON_DEMAND(libarchive, archive_write_set_format_gnutar);
+SHOAL_ON_DEMAND(libarchive, archive_write_set_options);
+
+}  // namespace
 
 Archive::Archive(Writer write) : write_(std::move(write)), archive_(archive_write_new(), archive_write_free) {
   // No exception may pass through C.

@@ -1,12 +1,27 @@
 #include "api/webhook.hpp"
 
 #include <curl/curl.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <memory>
 
+#include "core/on_demand.hpp"
+
 namespace shoal::api {
 namespace {
+
+constexpr OnDemandLibrary libcurl{SHOAL_CURL_SONAME, "post to a webhook"};
+SHOAL_ON_DEMAND(libcurl, curl_easy_cleanup);
+SHOAL_ON_DEMAND(libcurl, curl_easy_getinfo);
+SHOAL_ON_DEMAND(libcurl, curl_easy_init);
+SHOAL_ON_DEMAND(libcurl, curl_easy_perform);
+SHOAL_ON_DEMAND(libcurl, curl_easy_setopt);
+SHOAL_ON_DEMAND(libcurl, curl_easy_strerror);
+SHOAL_ON_DEMAND(libcurl, curl_global_init);
+SHOAL_ON_DEMAND(libcurl, curl_slist_append);
+SHOAL_ON_DEMAND(libcurl, curl_slist_free_all);
+SHOAL_ON_DEMAND(libcurl, curl_version_info);
 
 constexpr long patience_seconds = 8;
 
@@ -31,6 +46,20 @@ std::string message_of(std::string base, std::span<const Notification> notificat
   return Json(Json::Object{{"text", text}}).dump();
 }
 
+/// Null if libcurl's own file will do.
+const char* trusted_certificates() {
+  // For a site's own certificates. Only curl's command line reads this by itself.
+  if (const char* given = std::getenv("SSL_CERT_FILE")) return given;
+  // The libcurl in shoal's archive was built for another system.
+  const char* own = curl_version_info(CURLVERSION_NOW)->cainfo;
+  if (!own || access(own, R_OK) == 0) return nullptr;
+  for (const char* file :
+       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+    if (access(file, R_OK) == 0) return file;
+  }
+  return nullptr;
+}
+
 std::size_t ignore_body(char* /*bytes*/, std::size_t size, std::size_t count, void* /*context*/) {
   return size * count;
 }
@@ -51,9 +80,7 @@ void post_to_webhook(const NotificationSettings& settings, std::span<const Notif
   curl_easy_setopt(call.get(), CURLOPT_WRITEFUNCTION, ignore_body);
   curl_easy_setopt(call.get(), CURLOPT_TIMEOUT, patience_seconds);
   curl_easy_setopt(call.get(), CURLOPT_NOSIGNAL, 1L);
-  // For a site's own certificates. Only curl's command line reads this by itself.
-  if (const char* trusted = std::getenv("SSL_CERT_FILE"))
-    curl_easy_setopt(call.get(), CURLOPT_CAINFO, trusted);
+  if (const char* trusted = trusted_certificates()) curl_easy_setopt(call.get(), CURLOPT_CAINFO, trusted);
   if (const CURLcode fault = curl_easy_perform(call.get()); fault != CURLE_OK)
     throw Error("cannot reach the webhook: {}", curl_easy_strerror(fault));
   long status = 0;

@@ -14,6 +14,11 @@ target_link_libraries(shoal PRIVATE
   shoal_study
   shoal_tsunami
   CLI11::CLI11)
+if(highway_VERSION VERSION_LESS 1.1)
+  shoal_on_demand(hwy libhwy)
+  target_link_libraries(shoal PRIVATE on_demand::hwy)
+  target_link_options(shoal PRIVATE LINKER:--as-needed)
+endif()
 
 file(GLOB examples CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/examples/*/*.toml ${PROJECT_SOURCE_DIR}/examples/*/*.csv ${PROJECT_SOURCE_DIR}/examples/*/*.nc

@@ -1,7 +1,5 @@
 #include "study/posterior_file.hpp"
 
-#include <netcdf.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -9,6 +7,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/netcdf.hpp"
 #include "study/result_folder.hpp"
 
 namespace shoal::study {

@@ -1,4 +1,4 @@
-pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
+shoal_on_demand(netcdf netcdf)
 
-shoal_folder(shoal_hyperbolic PkgConfig::netcdf)
+shoal_folder(shoal_hyperbolic on_demand::netcdf)
 target_link_libraries(shoal_tsunami PRIVATE Eigen3::Eigen)

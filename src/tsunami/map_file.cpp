@@ -1,6 +1,5 @@
 #include "tsunami/map_file.hpp"
 
-#include <netcdf.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/netcdf.hpp"
 #include "tsunami/netcdf_file.hpp"
 #include "tsunami/utc.hpp"
 

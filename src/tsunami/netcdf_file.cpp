@@ -1,7 +1,5 @@
 #include "tsunami/netcdf_file.hpp"
 
-#include <netcdf.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -10,6 +8,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/netcdf.hpp"
 #include "core/text.hpp"
 
 namespace shoal::tsunami {

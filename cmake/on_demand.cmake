@@ -1,0 +1,20 @@
+# shoal_on_demand(<name> <pkg-config module>) makes the target on_demand::<name>. It gives a library's headers
+# and the macro SHOAL_<NAME>_SONAME, but does not link it; see src/core/on_demand.hpp.
+function(shoal_on_demand name module)
+  pkg_check_modules(${name} REQUIRED ${module})
+  list(GET ${name}_LINK_LIBRARIES 0 file)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${file} OUTPUT_VARIABLE headers ERROR_QUIET)
+  if(NOT headers MATCHES "SONAME +([^\n]+)")
+    message(FATAL_ERROR "shoal loads ${module} at run time, but ${file} is not a shared library")
+  endif()
+  string(TOUPPER ${name} upper)
+  add_library(on_demand::${name} INTERFACE IMPORTED GLOBAL)
+  target_compile_definitions(on_demand::${name} INTERFACE SHOAL_${upper}_SONAME="${CMAKE_MATCH_1}")
+  target_include_directories(on_demand::${name} INTERFACE ${${name}_INCLUDE_DIRS})
+  cmake_path(GET file PARENT_PATH folder)
+  if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    target_link_options(on_demand::${name} INTERFACE LINKER:-rpath,${folder})
+  endif()
+  # No tool finds these in the program, so the packages are told.
+  set_property(GLOBAL APPEND PROPERTY SHOAL_ON_DEMAND ${folder}/${CMAKE_MATCH_1})
+endfunction()
