@@ -8,9 +8,9 @@
 #include "api/environment.hpp"
 #include "api/log.hpp"
 #include "api/owner.hpp"
-#include "api/printable.hpp"
 #include "api/service.hpp"
 #include "core/interrupt.hpp"
+#include "core/printable.hpp"
 #include "core/terminal.hpp"
 
 namespace shoal::api {

@@ -5,9 +5,9 @@
 #include <array>
 #include <ctime>
 
-#include "api/printable.hpp"
 #include "core/descriptor.hpp"
 #include "core/error.hpp"
+#include "core/printable.hpp"
 #include "core/terminal.hpp"
 
 namespace shoal::api {

@@ -6,10 +6,10 @@
 #include <csignal>
 
 #include "api/onlooker.hpp"
-#include "api/printable.hpp"
 #include "api/service.hpp"
 #include "campaign/fields.hpp"
 #include "core/interrupt.hpp"
+#include "core/printable.hpp"
 #include "core/terminal.hpp"
 #include "http/url.hpp"
 

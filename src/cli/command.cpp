@@ -3,15 +3,15 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
-#include "api/printable.hpp"
 #include "core/error.hpp"
+#include "core/printable.hpp"
 #include "core/spelling.hpp"
 
 namespace shoal::cli {
 namespace {
 
 ExitStatus report(const std::exception& error, ExitStatus status) {
-  fmt::print(stderr, "shoal: {}\n", api::printable(error.what()));
+  fmt::print(stderr, "shoal: {}\n", printable(error.what()));
   return status;
 }
 

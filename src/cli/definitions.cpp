@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "api/printable.hpp"
 #include "cli/commands.hpp"
 #include "cli/definition_file.hpp"
 #include "cli/definition_kinds.hpp"
 #include "cli/display.hpp"
 #include "cli/simulator_models.hpp"
+#include "core/printable.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -141,7 +141,7 @@ ExitStatus check_host(Call& call) {
   call.print(reply, [](const Json& checked) {
     for (const Json& finding : checked.at("findings").array()) {
       fmt::print("{:<5}  {}: {}\n", finding.at("fault").boolean() ? "FAULT" : "ok", cell(finding, "subject"),
-                 api::printable(finding.at("message").string()));
+                 printable(finding.at("message").string()));
     }
   });
   return reply.at("ok").boolean() ? success : failure;

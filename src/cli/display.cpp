@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "api/printable.hpp"
 #include "core/error.hpp"
+#include "core/printable.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -33,13 +33,13 @@ std::string cut(std::string text) {
 std::string word(const Json& value) {
   const bool is_plain = value.is_string() && !value.string().empty() &&
                         value.string().find_first_of(" \",=") == std::string::npos;
-  return api::printable_line(is_plain ? value.string() : value.dump(Json::NonFinite::as_words));
+  return printable_line(is_plain ? value.string() : value.dump(Json::NonFinite::as_words));
 }
 
 Row lines_of(const Json& value) {
   Row lines;
   if (value.is_string()) {
-    const std::string text = api::printable(value.string());
+    const std::string text = printable(value.string());
     for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
       end = std::min(text.find('\n', start), text.size());
       lines.push_back(text.substr(start, end - start));
@@ -55,7 +55,7 @@ Row lines_of(const Json& value) {
 }  // namespace
 
 std::string cell(const Json& value) {
-  if (value.is_string()) return api::printable_line(value.string());
+  if (value.is_string()) return printable_line(value.string());
   Row words;
   if (value.is_array()) {
     for (const Json& item : value.array()) words.push_back(word(item));
@@ -125,12 +125,12 @@ void print_continuation(const Json& page) {
 void print_json(const Json& value) {
   // The indented form would turn NaN into null.
   const std::string exact = value.dump(Json::NonFinite::as_words);
-  fmt::print("{}", api::printable(exact == value.dump() ? value.dump_indented() : exact + '\n'));
+  fmt::print("{}", printable(exact == value.dump() ? value.dump_indented() : exact + '\n'));
 }
 
 void print_raw(std::FILE* stream, std::string_view text) {
   std::string shown;
-  if (isatty(fileno(stream)) == 1) text = shown = api::printable(text);
+  if (isatty(fileno(stream)) == 1) text = shown = printable(text);
   if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
     throw Error("cannot write the result: {}", std::strerror(errno));
   }

@@ -6,8 +6,8 @@
 #include <iostream>
 
 #include "api/owner.hpp"
-#include "api/printable.hpp"
 #include "cli/display.hpp"
+#include "core/printable.hpp"
 #include "core/text.hpp"
 
 namespace shoal::cli {
@@ -25,7 +25,7 @@ std::string key_of(const Form::Argument& argument) {
 }
 
 bool user_agrees(std::string_view question) {
-  fmt::print(stderr, "{}. Go on? [y/N] ", api::printable(question));
+  fmt::print(stderr, "{}. Go on? [y/N] ", printable(question));
   std::string answer;
   std::getline(std::cin, answer);
   return lower_case(answer) == "y" || lower_case(answer) == "yes";

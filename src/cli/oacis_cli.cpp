@@ -2,8 +2,8 @@
 
 #include "api/connection.hpp"
 #include "api/owner.hpp"
-#include "api/printable.hpp"
 #include "cli/commands.hpp"
+#include "core/printable.hpp"
 #include "core/terminal.hpp"
 #include "oacis/cli.hpp"
 
@@ -14,7 +14,7 @@ oacis::Api connect(const oacis::WorkspaceChoice& choice) {
   const std::filesystem::path workspace = api::locate_workspace(choice.folder);
   // Scripts change directory freely, since OACIS has only one database.
   if (choice.may_create && !campaign::is_workspace(workspace))
-    print_note(api::printable(
+    print_note(printable(
         fmt::format("oacis_cli: making the workspace {}; SHOAL_WORKSPACE chooses it.", workspace.string())));
   const auto owner = std::make_shared<api::Connection>(
       workspace,
@@ -31,7 +31,7 @@ int run_as_oacis_cli(std::span<char*> arguments) try {
   if (std::fflush(stdout) != 0) throw Error("cannot write the result to standard output");
   return success;
 } catch (const std::exception& error) {
-  fmt::print(stderr, "oacis_cli: {}\n", api::printable(error.what()));
+  fmt::print(stderr, "oacis_cli: {}\n", printable(error.what()));
   return dynamic_cast<const InputError*>(&error) ? wrong_input : failure;
 }
 

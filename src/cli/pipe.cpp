@@ -3,10 +3,10 @@
 #include <set>
 
 #include "api/owner.hpp"
-#include "api/printable.hpp"
 #include "cli/commands.hpp"
 #include "cli/form.hpp"
 #include "core/evaluator.hpp"
+#include "core/printable.hpp"
 #include "core/terminal.hpp"
 #include "scripting/columns.hpp"
 #include "scripting/models.hpp"
@@ -72,8 +72,7 @@ class Session {
                                   {{"watch", watch}, {"seconds", std::clamp(seconds_left(), 0.0, 1.0)}});
         if (state.at("done").boolean() || seconds_left() <= 0) return state;
         for (const Json& trouble : state.at("troubles").array()) {
-          if (told.insert(trouble.string()).second)
-            print_note("Held up: " + api::printable(trouble.string()));
+          if (told.insert(trouble.string()).second) print_note("Held up: " + printable(trouble.string()));
         }
       } catch (const campaign::NotFound&) {
         watch = Json();  // It went with its owner.

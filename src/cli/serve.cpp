@@ -1,10 +1,10 @@
 #include <iostream>
 
 #include "api/owner.hpp"
-#include "api/printable.hpp"
 #include "cli/commands.hpp"
 #include "cli/display.hpp"
 #include "cli/form.hpp"
+#include "core/printable.hpp"
 #include "http/url.hpp"
 
 namespace shoal::cli {
@@ -57,7 +57,7 @@ ExitStatus serve(const Arguments& given) {
 ExitStatus stop(Call& call) {
   const auto owner = api::stop_owner(chosen_workspace(), call.has("force"));
   call.print(Json::Object{{"stopped", owner.has_value()}}, [&](const Json&) {
-    if (!owner) return fmt::print("No process owns {}.\n", api::printable_line(chosen_workspace().string()));
+    if (!owner) return fmt::print("No process owns {}.\n", printable_line(chosen_workspace().string()));
     fmt::print("{} process {} on {}. Jobs that are out go on, and the next command resumes the rest.\n",
                owner->is_here ? "Stopped" : "Took the workspace from", owner->pid, cell(owner->host));
   });

@@ -1,7 +1,7 @@
-#include "api/printable.hpp"
 #include "cli/commands.hpp"
 #include "cli/display.hpp"
 #include "cli/form.hpp"
+#include "core/printable.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -19,7 +19,7 @@ void print_status(const Json& status) {
     fmt::print("\nAnalyses: {}\n", states(analyses));
   }
   for (const Json& trouble : status.at("troubles").array())
-    fmt::print("\nHeld up: {}\n", api::printable(trouble.string()));
+    fmt::print("\nHeld up: {}\n", printable(trouble.string()));
 }
 
 }  // namespace

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "api/printable.hpp"
 #include "cli/commands.hpp"
 #include "cli/display.hpp"
 #include "core/interrupt.hpp"
+#include "core/printable.hpp"
 #include "core/terminal.hpp"
 #include "study/progress_line.hpp"
 
@@ -35,7 +35,7 @@ class ProgressBar {
     const Json::Array& troubles = state.at("troubles").array();
     for (const Json& trouble : troubles) {
       if (std::ranges::find(troubles_, trouble) == troubles_.end())
-        print_note("Held up: " + api::printable(trouble.string()));
+        print_note("Held up: " + printable(trouble.string()));
     }
     troubles_ = troubles;
 
@@ -108,7 +108,7 @@ std::string last_lines(std::string text, int count) {
   while (count-- > 0 && start != text.npos && start > 0) start = text.rfind('\n', start - 1);
   text.erase(0, start == text.npos ? 0 : start);
   std::string quoted = text.empty() || text.starts_with('\n') ? "" : "\n  | ";
-  for (const char letter : api::printable(text)) quoted += letter == '\n' ? "\n  | " : std::string(1, letter);
+  for (const char letter : printable(text)) quoted += letter == '\n' ? "\n  | " : std::string(1, letter);
   return quoted;
 }
 

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "api/marker.hpp"
-#include "api/printable.hpp"
 #include "api/routes.hpp"
+#include "core/printable.hpp"
 #include "support/fixtures.hpp"
 
 namespace shoal::api {

@@ -1,8 +1,8 @@
-#include "api/printable.hpp"
+#include "core/printable.hpp"
 
 #include <fmt/format.h>
 
-namespace shoal::api {
+namespace shoal {
 namespace {
 
 std::string spelled(std::string_view text, std::string_view line_feed, std::string_view tab) {
@@ -31,4 +31,4 @@ std::string printable_line(std::string_view text) {
   return spelled(text, "\\n", "\\t");
 }
 
-}  // namespace shoal::api
+}  // namespace shoal
