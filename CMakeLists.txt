@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(shoal VERSION 0.3.0 LANGUAGES C CXX)
 
 option(SHOAL_TESTS "Configure the tests and benchmarks" ON)
+option(SHOAL_BALANCER_ONLY "Build only the balancer, which needs few libraries" OFF)
 set(SHOAL_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,41 +28,34 @@ find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 
+include(cmake/folders.cmake)
+include(cmake/embed.cmake)
+include(cmake/on_demand.cmake)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+
+# The balancer's folders and then the rest, each with its lowest floor first; see docs/architecture.md.
+foreach(folder core http dispatch hosts umbridge sites pool)
+  add_subdirectory(src/${folder})
+endforeach()
+if(SHOAL_BALANCER_ONLY)
+  add_subdirectory(src/cli)
+  add_subdirectory(packaging)
+  return()
+endif()
+
 # Otherwise Eigen cuts its sums to suit this CPU's caches, and a study could not be replayed on another.
 # The linker keeps one copy of that code, so every folder that uses Eigen needs this.
 find_package(Eigen3 REQUIRED NO_MODULE)
 # For the same reason it gets a namespace apart from the Eigen of a program that links the library.
 target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_NO_CPUID Eigen=shoal_eigen)
 
-include(cmake/folders.cmake)
-include(cmake/embed.cmake)
-include(cmake/on_demand.cmake)
-
-# Lowest floor first; see docs/architecture.md.
-add_subdirectory(src/core)
-add_subdirectory(src/store)
-add_subdirectory(src/surrogate)
-add_subdirectory(src/infer)
-add_subdirectory(src/explore)
-add_subdirectory(src/http)
-add_subdirectory(src/dispatch)
-add_subdirectory(src/hosts)
-add_subdirectory(src/hyperbolic)
-add_subdirectory(src/umbridge)
-add_subdirectory(src/tsunami)
-add_subdirectory(src/sites)
-add_subdirectory(src/jobs)
-add_subdirectory(src/pool)
-add_subdirectory(src/campaign)
-
-add_subdirectory(src/library)
 add_subdirectory(web)
-add_subdirectory(src/study)
-add_subdirectory(src/scripting)
-add_subdirectory(src/oacis)
-add_subdirectory(src/api)
-add_subdirectory(src/cli)
+foreach(folder store surrogate hyperbolic infer explore tsunami jobs campaign library study scripting oacis api cli)
+  add_subdirectory(src/${folder})
+endforeach()
 add_subdirectory(clients)
+add_subdirectory(packaging)
 
 if(SHOAL_TESTS)
   enable_testing()

@@ -16,5 +16,5 @@ function(shoal_on_demand name module)
     target_link_options(on_demand::${name} INTERFACE LINKER:-rpath,${folder})
   endif()
   # No tool finds these in the program, so the packages are told.
-  set_property(GLOBAL APPEND PROPERTY SHOAL_ON_DEMAND ${folder}/${CMAKE_MATCH_1})
+  set_property(GLOBAL APPEND PROPERTY SHOAL_ON_DEMAND ${CMAKE_MATCH_1})
 endfunction()

@@ -2,16 +2,19 @@
 # What ./run needs installed, and how it gets it: by apt as root or through sudo, else in a conda
 # environment under .conda, else by telling the user.
 
+balancer_packages="g++ cmake ninja-build pkg-config libboost1.81-dev rapidjson-dev libhwy-dev libtomlplusplus-dev
+  libcli11-dev libfmt-dev"
 declare -A debian_packages=(
-  [build]="g++ cmake ninja-build pkg-config libboost1.81-dev rapidjson-dev libhwy-dev libeigen3-dev libnlopt-dev
-    libsqlite3-dev libmd-dev libnetcdf-dev libtomlplusplus-dev libcli11-dev libfmt-dev
+  [balancer]=$balancer_packages
+  [build]="$balancer_packages libeigen3-dev libnlopt-dev libsqlite3-dev libmd-dev libnetcdf-dev
     libarchive-dev libbson-dev libcurl4-gnutls-dev zlib1g-dev
     libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev ca-certificates nodejs npm"
   [test]="python3 python3-pytest python3-numpy python3-netcdf4 python3-prometheus-client python3-jsonschema procps
     python3-pandas python3-bson python3-bson-ext python3-pymongo ruby"
   [system]="slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2 libjemalloc2 chromium qemu-user
     libopenmpi-dev openmpi-bin nginx haproxy
-    python3-pip python3-setuptools python3-wheel"
+    python3-pip python3-setuptools python3-wheel dpkg-dev file patchelf zsh fish"
+  [package]="dpkg-dev file patchelf python3-pip python3-setuptools python3-wheel ruby"
   [clang]="clang-22 libclang-rt-22-dev libomp-22-dev"
   [bench]="haproxy wrk chromium"
   [lint]="git clang-format-19 clang-tidy-22 libomp-22-dev libopenmpi-dev shellcheck flake8 mypy rubocop"
@@ -86,13 +89,14 @@ install_arviz() {
       --override-channels --channel conda-forge arviz h5netcdf h5py >&2; }
 }
 
+# use_conda FOLDER FILE
 use_conda() {
-  local prefix=$PWD/.conda
-  if ! cmp -s environment.yml "$prefix/environment.yml"; then
-    echo "Installing the packages of environment.yml into .conda" >&2
+  local prefix=$PWD/$1
+  if ! cmp -s "$2" "$prefix/environment.yml"; then
+    echo "Installing the packages of $2 into $1" >&2
     rm -rf "$prefix"
-    "$(find_conda)" env create --yes --prefix "$prefix" --file environment.yml >&2
-    cp environment.yml "$prefix"
+    "$(find_conda)" env create --yes --prefix "$prefix" --file "$2" >&2
+    cp "$2" "$prefix/environment.yml"
   fi
   export PATH=$prefix/bin:$PATH CMAKE_PREFIX_PATH=$prefix CC=$prefix/bin/gcc CXX=$prefix/bin/g++
 }
@@ -100,9 +104,10 @@ use_conda() {
 # need GROUP... provides the packages of these groups, and sets $python to an interpreter that sees them.
 # shellcheck disable=SC2034
 need() {
-  local missing=() group package
-  if [[ -d .conda ]]; then
-    use_conda
+  local missing=() group package conda=(.conda environment.yml)
+  [[ $1 == balancer ]] && conda=(build-balancer/conda packaging/conda/balancer.yml)
+  if [[ -d ${conda[0]} ]]; then
+    use_conda "${conda[@]}"
     return
   fi
   for group in "$@"; do
@@ -114,7 +119,7 @@ need() {
     install_with_apt "${missing[@]}"
     python=/usr/bin/python3
   elif find_conda >/dev/null; then
-    use_conda
+    use_conda "${conda[@]}"
   else
     echo "Neither apt (as root or through sudo) nor conda, mamba or micromamba is at hand to install" >&2
     echo "these Debian packages. Going on, in case you have their equivalents: ${missing[*]}" >&2

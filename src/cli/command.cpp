@@ -154,6 +154,23 @@ void Command::on_run(Action action) const {
   app_->callback([chosen = chosen_, action = std::move(action)] { *chosen = action; });
 }
 
+std::vector<Command::Choice> Command::choices() const {
+  std::vector<Choice> all;
+  for (const CLI::App* command : app_->get_subcommands({})) {
+    if (!command->get_group().empty()) all.push_back({command->get_name(), command->get_description()});
+  }
+  for (const CLI::Option* option : app_->get_options()) {
+    if (option->get_group().empty()) continue;
+    for (const std::string& name : option->get_lnames())
+      all.push_back({"--" + name, option->get_description(), option->get_items_expected_min() > 0});
+  }
+  return all;
+}
+
+Command Command::child(const std::string& name) const {
+  return {app_->get_subcommand(name), chosen_};
+}
+
 template void Command::optional(const std::string&, std::string&, const std::string&) const;
 template void Command::optional(const std::string&, std::vector<std::string>&, const std::string&) const;
 template void Command::optional(const std::string&, std::int64_t&, const std::string&) const;

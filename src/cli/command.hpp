@@ -44,6 +44,15 @@ class Command {
   /// The action must own the values that the options fill.
   void on_run(Action action) const;
 
+  struct Choice {
+    std::string name;
+    std::string help;
+    bool takes_value = false;
+  };
+  /// The subcommands and options that the help shows.
+  std::vector<Choice> choices() const;
+  Command child(const std::string& name) const;
+
  private:
   Command(CLI::App* app, Action* chosen) : app_(app), chosen_(chosen) {}
 

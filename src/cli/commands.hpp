@@ -11,6 +11,7 @@ void add_share(Command program);   ///< sync and export.
 void add_backup(Command program);  ///< Also restore.
 void add_balance(Command program);
 void add_check(Command program);
+void add_completion(Command program);
 void add_definitions(Command program);  ///< simulator, analyzer, host and group.
 void add_example(Command program);
 void add_filter(Command program);

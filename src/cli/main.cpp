@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
   if (std::filesystem::path(argv[0]).filename() == "load-balancer") arguments = as_load_balancer(arguments);
   return Command::run_program(arguments.size(), arguments.data(), [](Command program) {
     add_example(program.under("Get started"));
+    add_completion(program.under("Get started"));
 
     add_definitions(program.under("Define a campaign"));
 

@@ -12,5 +12,5 @@ if(MPI_C_FOUND)
   set_target_properties(shoal-mpi PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
   add_dependencies(shoal_hyperbolic shoal-mpi)
-  install(TARGETS shoal-mpi DESTINATION lib/shoal)
+  install(TARGETS shoal-mpi DESTINATION lib/shoal COMPONENT mpi)
 endif()

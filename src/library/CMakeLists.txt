@@ -39,6 +39,7 @@ foreach(header core/error.hpp core/json.hpp core/model.hpp core/vectors.hpp libr
 endforeach()
 stage(${CMAKE_CURRENT_SOURCE_DIR}/equations.cpp.in lib/cmake/shoal/equations.cpp.in)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${staged}/lib/cmake/shoal/shoalConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${staged}/ DESTINATION .)
