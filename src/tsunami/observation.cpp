@@ -20,6 +20,8 @@ constexpr std::size_t least_tide_samples = 40;
 constexpr double missing = 9999;
 /// Seismic waves change sign from one sample to the next. A tsunami's crest outlasts this reach.
 constexpr double crest_reach = 120;
+/// Shaking lasts, so its size is judged over this reach.
+constexpr double shaking_reach = 600;
 constexpr double highest_wave = 100;
 constexpr double least_wave = 0.005;
 
@@ -100,6 +102,24 @@ Samples remove_tide(const Samples& columns, double end_time, const std::filesyst
   return surface;
 }
 
+double lower_median(std::vector<double> values) {
+  const auto median = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, median);
+  return *median;
+}
+
+/// The median second difference around a time. It is small under a tsunami, which spans several samples.
+double shaking_at(const Observation& record, double time) {
+  const auto begin = std::ranges::lower_bound(record.times, time - shaking_reach) - record.times.begin();
+  const auto end = std::ranges::upper_bound(record.times, time + shaking_reach) - record.times.begin();
+  std::vector<double> bends;
+  for (auto k = begin + 1; k + 1 < end; ++k) {
+    if (record.times[k + 1] - record.times[k - 1] > 1.5 * crest_reach) continue;  // Too sparse to tell.
+    bends.push_back(std::abs(record.heights[k - 1] - 2 * record.heights[k] + record.heights[k + 1]));
+  }
+  return bends.empty() ? 0 : lower_median(std::move(bends));
+}
+
 void pick_peak(Observation& record, double ignore_before) {
   const std::vector<double>& times = record.times;
   const auto index_of = [&](auto place) { return place - times.begin(); };
@@ -109,11 +129,9 @@ void pick_peak(Observation& record, double ignore_before) {
   for (auto k = first; k < std::ssize(times); ++k) {
     const auto begin = index_of(std::ranges::lower_bound(times, times[k] - crest_reach));
     const auto end = index_of(std::ranges::upper_bound(times, times[k] + crest_reach));
-    std::vector<double> near(record.heights.begin() + begin, record.heights.begin() + end);
-    const auto median = near.begin() + (std::ssize(near) - 1) / 2;
-    std::ranges::nth_element(near, median);
-    if (*median <= highest_median) continue;
-    highest_median = *median;
+    const double median = lower_median({record.heights.begin() + begin, record.heights.begin() + end});
+    if (median <= highest_median || median <= least_wave + shaking_at(record, times[k])) continue;
+    highest_median = median;
     crest = {record.heights.begin() + std::max(begin, first), record.heights.begin() + end};
   }
   record.peak = {crest.empty() ? Peak::Status::no_wave : Peak::Status::last_step};

@@ -99,6 +99,25 @@ TEST_F(Dart, ShakingAndGlitchesAreNoPeak) {
   EXPECT_EQ(seen.interval_at_peak, 60);
 }
 
+TEST_F(Dart, ShakingWithALevelMedianIsNoWaveAndHidesNoSmallerOne) {
+  // Sampled each minute, seismic waves may well be positive three times in five.
+  const auto shaking = [](double time) {
+    constexpr std::array heights{0.05, 0.06, -0.07, 0.04, -0.08};
+    return time >= 300 && time < 1800 ? heights[static_cast<std::size_t>(time / 60) % heights.size()] : 0;
+  };
+  EXPECT_EQ(read(record(shaking)).peak.status, Peak::Status::no_wave);
+  EXPECT_EQ(read(record([&](double time) { return shaking(time) + crest(time, 4800, 0.03); })).peak.time,
+            4800);
+}
+
+TEST_F(Dart, ATrainOfShortWavesIsNoShaking) {
+  const Observation seen = read(record([](double time) {
+    return std::exp(-std::pow((time - 3000) / 1500, 2)) *
+           std::cos(2 * std::numbers::pi * (time - 3000) / 480);
+  }));
+  EXPECT_EQ(seen.peak.time, 3000);
+}
+
 TEST_F(Dart, ARecordWithoutACrestInTheRunHasNoPeak) {
   EXPECT_EQ(read(record([](double) { return 0; })).peak.status, Peak::Status::no_wave);
   EXPECT_EQ(read(record([](double time) { return crest(time, 7200, 1); })).peak.status,
