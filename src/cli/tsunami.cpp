@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
 #include <ctime>
 #include <memory>
@@ -141,12 +142,14 @@ ExitStatus run(const Arguments& arguments) {
   if (team.ranks.rank() > 0) return team.follow(scenario);
   const auto observed = tsunami::read_observations(scenario);
   const tsunami::Simulator simulator(scenario, team.threads, team.ranks);
+  simulator.check_shift(shift);
   std::optional<tsunami::Recorder> recorder;
   if (recording) {
     tsunami::prepare_output_folder(recording->folder);
     recorder.emplace(scenario.domain, scenario.levels[level], *recording);
     catch_interrupts();
   }
+  if (!arguments.json) fmt::print(stderr, "{}\n", simulator.describe_inputs());
   const tsunami::Outcome outcome = simulator.run(level, shift, recorder ? &*recorder : nullptr);
   simulator.dismiss_followers();
   if (team.launch) team.launch->finish();
@@ -155,7 +158,8 @@ ExitStatus run(const Arguments& arguments) {
   const Json summary = Json::Object{{"gauges", tsunami::gauges_json(scenario, outcome, observed)},
                                     {"steps", outcome.steps},
                                     {"cpu_s", cpu_seconds},
-                                    {"level", level}};
+                                    {"level", level},
+                                    {"notes", simulator.notes()}};
   if (recording) {
     tsunami::write_series(recording->folder, scenario, outcome, observed);
     write_file(recording->folder / "summary.json", summary.dump_indented() + '\n');
@@ -173,8 +177,11 @@ ExitStatus run(const Arguments& arguments) {
   }
   print_peaks(scenario, outcome, observed);
   const auto [nx, ny] = scenario.levels[level].cells;
-  fmt::print(stderr, "level {}: {} x {} cells, {} steps, {:.2f} CPU seconds\n", level, nx, ny, outcome.steps,
-             cpu_seconds);
+  const tsunami::Box& box = scenario.domain.box;
+  std::fflush(stdout);
+  for (const std::string& note : simulator.notes()) fmt::print(stderr, "{}\n", note);
+  fmt::print(stderr, "level {}: {} x {} cells of {:.3g} x {:.3g} km, {} steps, {:.2f} CPU seconds\n", level,
+             nx, ny, box.width() / nx / 1e3, box.height() / ny / 1e3, outcome.steps, cpu_seconds);
   if (recording) fmt::print(stderr, "Report: {}\n", (recording->folder / "report.html").string());
   return success;
 }

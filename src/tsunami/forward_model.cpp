@@ -1,5 +1,7 @@
 #include "tsunami/forward_model.hpp"
 
+#include <cmath>
+
 #include "core/error.hpp"
 #include "tsunami/gauge_series.hpp"
 
@@ -36,7 +38,11 @@ Sizes ForwardModel::output_sizes(const Json& config) const {
 Vectors ForwardModel::evaluate(const Vectors& inputs, const Json& config) const {
   if (inputs.size() != 1 || inputs[0].size() != 2) throw InputError("the input must be one shift (x, y)");
   const auto series = GaugeSeries::asked_by(config, simulator_.scenario());
-  const Outcome outcome = simulator_.run(level(config), {inputs[0][0], inputs[0][1]});
+  const Point shift{inputs[0][0], inputs[0][1]};
+  if (std::isfinite(shift.x + shift.y) && simulator_.cuts_source(shift)) {
+    return {Vector(output_sizes(config).front(), NAN)};
+  }
+  const Outcome outcome = simulator_.run(level(config), shift);
   if (series) return {series->of(outcome)};
   Vector output;
   for (const Peak& peak : outcome.peaks) output.push_back(peak.time / 60);

@@ -28,8 +28,10 @@ bool GridReader::recognises(const std::filesystem::path& path) {
 std::unique_ptr<GridReader> GridReader::open(const std::filesystem::path& path, const std::string& variable) {
   if (NetcdfFile::recognises(path)) return open_netcdf_grid(path, variable);
   if (!is_text_grid(path)) {
-    throw InputError("{}: it is neither netCDF nor an ESRI or GeoClaw grid; unpack or convert it first",
-                     path.string());
+    throw InputError(
+        "{}: it is neither netCDF nor an ESRI or GeoClaw grid; unpack it, or convert it, as `gdal_translate "
+        "-of netCDF` does a GeoTIFF",
+        path.string());
   }
   if (!variable.empty()) throw InputError("{}: a text grid has no variables to choose from", path.string());
   return open_text_grid(path);

@@ -88,15 +88,16 @@ Raster read_nodes(GridReader& grid, Nodes x, Nodes y) {
   return raster;
 }
 
-Raster read_window(GridReader& grid, const Box& window) {
+/// `turned` is how far the grid's longitudes have been moved from those in its file.
+Raster read_window(GridReader& grid, const Box& window, double turned) {
   const auto x = nodes_around(grid.x, window.low.x, window.high.x);
   const auto y = nodes_around(grid.y, window.low.y, window.high.y);
   if (!x || !y) {
     grid.fail(fmt::format(
         "it does not cover the domain: it spans [{:.7g}, {:.7g}] x [{:.7g}, {:.7g}], and the domain "
         "needs [{:.7g}, {:.7g}] x [{:.7g}, {:.7g}]",
-        grid.x.ticks.first, grid.x.ticks.last(), grid.y.ticks.first, grid.y.ticks.last(), window.low.x,
-        window.high.x, window.low.y, window.high.y));
+        grid.x.ticks.first - turned, grid.x.ticks.last() - turned, grid.y.ticks.first, grid.y.ticks.last(),
+        window.low.x - turned, window.high.x - turned, window.low.y, window.high.y));
   }
   return read_nodes(grid, *x, *y);
 }
@@ -141,17 +142,19 @@ Relief Relief::read(const GridFile& source, const std::optional<Frame>& frame,
   GridReader& grid = *reader;
   std::optional<Frame> projection;
   std::optional<Box> window = needed;
+  const double first_in_file = grid.x.ticks.first;
   if (lies_on_lonlat(grid, source.on_lonlat, frame.has_value(), needed)) {
     if (!frame) grid.fail("it lies on longitude and latitude, so [domain] needs an origin");
     projection = frame;
     if (needed) window = frame->to_lonlat(*needed);
     align_longitudes(grid.x, window ? (window->low.x + window->high.x) / 2 : frame->origin().x);
     if ((window ? window->width() : grid.x.ticks.last() - grid.x.ticks.first) >= 180) {
-      grid.fail(needed ? "the domain spans 180 degrees of longitude or more; use a grid on the frame"
+      grid.fail(needed ? "the domain spans 180 degrees of longitude or more, as any around a pole does; "
+                         "shrink it, or use a grid on the frame"
                        : "it spans 180 degrees of longitude or more; crop it to the source");
     }
   }
-  Raster raster = window ? read_window(grid, *window)
+  Raster raster = window ? read_window(grid, *window, grid.x.ticks.first - first_in_file)
                          : read_nodes(grid, {0, grid.x.ticks.count}, {0, grid.y.ticks.count});
   check_values(grid, raster, projection, needed);
   return {std::move(raster), projection};

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/settings.hpp"
 #include "tsunami/grid_reader.hpp"
+#include "tsunami/placement.hpp"
 #include "tsunami/utc.hpp"
 
 namespace shoal::tsunami {
@@ -120,8 +121,8 @@ Gauge read_gauge(const Settings& table, const Domain& domain) {
     gauge.xy = domain.frame->to_xy(read_lonlat(table, "lonlat"));
   }
   if (!domain.box.contains(gauge.xy)) {
-    table.fail({}, fmt::format("gauge \"{}\" at ({:.7g}, {:.7g}) m is outside the domain", gauge.name,
-                               gauge.xy.x, gauge.xy.y));
+    table.fail({}, fmt::format("gauge \"{}\" is outside the domain: it is at {}, and the domain is {}",
+                               gauge.name, describe_place(gauge.xy, domain), describe_extent(domain)));
   }
   if (table.has("observed")) gauge.observed = table.file("observed");
   if (table.has("ignore_before")) {

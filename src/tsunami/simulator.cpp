@@ -19,31 +19,17 @@ using hyperbolic::Ranks;
 constexpr double max_steps = 1e6;
 constexpr double max_displacement = 500;
 constexpr double max_samples_per_side = 16;
+constexpr double rigidity = 40e9;
+/// A smoothing below this many metres that the source's grid cannot even show was meant in km.
+constexpr double suspect_smoothing = 100;
 /// Anything this small may be an artefact of the sleeping.
 constexpr double noise_share = 10 * wake_share;
 
-Raster load_uplift(const Scenario& scenario, int threads) {
-  const Source& source = scenario.source;
-  const auto check_place = [&](const Box& extent) {
-    if (extent.overlaps(scenario.domain.box)) return;
-    throw InputError("{}: the source lies outside the domain, around ({:.4g}, {:.4g}) m",
-                     source.file.path.string(), (extent.low.x + extent.high.x) / 2,
-                     (extent.low.y + extent.high.y) / 2);
-  };
-  if (source.is_grid) {
-    Raster uplift = Relief::read(source.file, scenario.domain.frame, std::nullopt).on_frame(threads);
-    check_place(uplift.extent());
-    if (const auto [low, high] = std::ranges::minmax(uplift.values);
-        std::max(-low, high) > max_displacement) {
-      throw InputError(
-          "{}: it runs from {:.4g} to {:.4g} m, so it is no displacement, which stays within {} m",
-          source.file.path.string(), low, high, max_displacement);
-    }
-    return uplift;
-  }
-  const auto subfaults = read_subfaults(source.file.path, *scenario.domain.frame, source.reference);
-  check_place(uplift_extent(subfaults, source.margin));
-  return uplift_of(subfaults, source.margin, threads);
+/// By Hanks and Kanamori's scale.
+double moment_magnitude(const std::vector<Subfault>& subfaults) {
+  double moment = 0;
+  for (const Subfault& part : subfaults) moment += rigidity * part.length * part.width * std::abs(part.slip);
+  return (std::log10(moment) - 9.1) / 1.5;
 }
 
 /// The mean of the bathymetry over a cell, from about one sample for each node in it.
@@ -138,9 +124,58 @@ Simulator::Simulator(Scenario scenario, int threads, Ranks& ranks)
   for (std::size_t level = 0; level < scenario_.levels.size(); ++level) check_size(level);
   for (const Gauge& gauge : scenario_.gauges) check_gauge(gauge);
   check_duration();
-  uplift_ = load_uplift(scenario_, threads);
-  if (scenario_.source.smoothing > 0) uplift_ = smoothed(*uplift_, scenario_.source.smoothing);
+  uplift_ = load_uplift();
+  footprint_ = Footprint(*uplift_);
+  check_shift({});
+  if (const double smoothing = scenario_.source.smoothing; smoothing > 0) {
+    const double spacing = std::min(uplift_->x.step, uplift_->y.step);
+    if (smoothing < std::min(suspect_smoothing, spacing / 10)) {
+      throw InputError(
+          "smoothing is in metres, and {:g} m does nothing to an uplift with nodes {:.0f} m apart", smoothing,
+          spacing);
+    }
+    uplift_ = smoothed(*uplift_, smoothing);
+  }
   for (const double value : uplift_->values) largest_uplift_ = std::max(largest_uplift_, std::abs(value));
+}
+
+Raster Simulator::load_uplift() {
+  const Source& source = scenario_.source;
+  const auto check_place = [&](const Box& extent) {
+    if (extent.overlaps(scenario_.domain.box)) return;
+    const Point middle{(extent.low.x + extent.high.x) / 2, (extent.low.y + extent.high.y) / 2};
+    throw InputError("{}: the source lies outside the domain, around {}; the domain is {}",
+                     source.file.path.string(), describe_place(middle, scenario_.domain),
+                     describe_extent(scenario_.domain));
+  };
+  if (source.is_grid) {
+    Raster uplift = Relief::read(source.file, scenario_.domain.frame, std::nullopt).on_frame(threads_);
+    check_place(uplift.extent());
+    if (const auto [low, high] = std::ranges::minmax(uplift.values);
+        std::max(-low, high) > max_displacement) {
+      throw InputError(
+          "{}: it runs from {:.4g} to {:.4g} m, so it is no displacement, which stays within {} m",
+          source.file.path.string(), low, high, max_displacement);
+    }
+    return uplift;
+  }
+  const auto subfaults = read_subfaults(source.file.path, *scenario_.domain.frame, source.reference);
+  check_place(uplift_extent(subfaults, source.margin));
+  if (const double deepest = std::ranges::max(subfaults, {}, &Subfault::bottom_depth).bottom_depth;
+      source.margin && *source.margin < deepest) {
+    throw InputError(
+        "a margin of {:g} m would cut off the uplift; the least is the rupture's depth, {:.0f} m",
+        *source.margin, std::ceil(deepest));
+  }
+  magnitude_ = moment_magnitude(subfaults);
+  return uplift_of(subfaults, source.margin, threads_);
+}
+
+std::string Simulator::describe_inputs() const {
+  const auto [low, high] = std::ranges::minmax(uplift_->values);
+  return fmt::format("source: {}uplift from {:.3g} to {:.3g} m; sea: up to {:.5g} m deep",
+                     magnitude_ && largest_uplift_ > 0 ? fmt::format("Mw {:.1f}, ", *magnitude_) : "", low,
+                     high, depth_at_rest(bathymetry_.lowest()));
 }
 
 std::array<Ticks, 2> Simulator::centres(std::size_t level) const {
@@ -163,25 +198,59 @@ void Simulator::check_size(std::size_t level) const {
   }
 }
 
-void Simulator::check_gauge(const Gauge& gauge) const {
-  const double height = bathymetry_.at(gauge.xy);
-  if (height >= 0) {
-    throw InputError(
-        "{}: gauge \"{}\" is on land, {:.4g} m above the sea; if the bathymetry holds depths, negate "
-        "them, or in netCDF give them the attribute positive = \"down\"",
-        gauge.where, gauge.name, height);
-  }
+std::optional<std::size_t> Simulator::level_with_land_at(Point p) const {
+  const auto nearest = [](const Ticks& axis, double coordinate) {
+    const auto [index, fraction] = axis.locate(coordinate);
+    return axis[fraction < 0.5 ? index : index + 1];
+  };
   for (std::size_t level = 0; level < scenario_.levels.size(); ++level) {
     const auto ticks = centres(level);
-    const auto nearest = [](const Ticks& axis, double coordinate) {
-      const auto [index, fraction] = axis.locate(coordinate);
-      return axis[fraction < 0.5 ? index : index + 1];
-    };
-    if (CellMean(bathymetry_, ticks)({nearest(ticks[0], gauge.xy.x), nearest(ticks[1], gauge.xy.y)}) >= 0) {
-      throw InputError(
-          "{}: gauge \"{}\" is on land in the cells of level {}; move it out to sea, or use more cells",
-          gauge.where, gauge.name, level);
+    if (CellMean(bathymetry_, ticks)({nearest(ticks[0], p.x), nearest(ticks[1], p.y)}) >= 0) return level;
+  }
+  return std::nullopt;
+}
+
+/// Advice on where a gauge could lie instead, or nothing if there is no sea within a few cells.
+std::string Simulator::nearby_sea(Point p) const {
+  constexpr int rings = 16, bearings = 32;
+  const Domain& domain = scenario_.domain;
+  double step = bathymetry_.spacing() / 2;
+  for (std::size_t level = 0; level < scenario_.levels.size(); ++level) {
+    for (const Ticks& axis : centres(level)) step = std::max(step, axis.step / 4);
+  }
+  // The place is tried as it will be printed.
+  const auto rounded = [](Point q) {
+    return Point{std::round(q.x * 1e4) / 1e4, std::round(q.y * 1e4) / 1e4};
+  };
+  for (int ring = 1; ring <= rings; ++ring) {
+    for (int k = 0; k < bearings; ++k) {
+      const double bearing = 360 * degree * k / bearings;
+      const Point tried{p.x + ring * step * std::sin(bearing), p.y + ring * step * std::cos(bearing)};
+      const Point shown = rounded(domain.frame ? domain.frame->to_lonlat(tried) : tried);
+      const Point xy = domain.frame ? domain.frame->to_xy(shown) : shown;
+      if (!domain.box.contains(xy) || bathymetry_.at(xy) >= 0 || level_with_land_at(xy)) continue;
+      return fmt::format("; every level has sea {:.3g} km away, at {} = [{}, {}]", ring * step / 1e3,
+                         domain.frame ? "lonlat" : "xy", shown.x, shown.y);
     }
+  }
+  return "";
+}
+
+void Simulator::check_gauge(const Gauge& gauge) const {
+  if (const double height = bathymetry_.at(gauge.xy); height >= 0) {
+    const auto [low, high] = scenario_.domain.box;
+    const std::array whole{Ticks::centres(low.x, high.x, 1), Ticks::centres(low.y, high.y, 1)};
+    const bool mostly_land = CellMean(bathymetry_, whole)({whole[0][0], whole[1][0]}) > 0;
+    throw InputError(
+        "{}: gauge \"{}\" is on land, {:.4g} m above the sea{}{}", gauge.where, gauge.name, height,
+        mostly_land ? "; if the bathymetry holds depths, negate them, or in netCDF give them the "
+                      "attribute positive = \"down\""
+                    : "",
+        nearby_sea(gauge.xy));
+  }
+  if (const auto level = level_with_land_at(gauge.xy)) {
+    throw InputError("{}: gauge \"{}\" is on land in the cells of level {}; move it, or use more cells{}",
+                     gauge.where, gauge.name, *level, nearby_sea(gauge.xy));
   }
 }
 

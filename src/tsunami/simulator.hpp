@@ -3,11 +3,13 @@
 #include <deque>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "hyperbolic/ranks.hpp"
 #include "tsunami/observer.hpp"
 #include "tsunami/peak.hpp"
+#include "tsunami/placement.hpp"
 #include "tsunami/scenario.hpp"
 
 namespace shoal::tsunami {
@@ -28,6 +30,15 @@ class Simulator {
 
   const Scenario& scenario() const { return scenario_; }
 
+  /// The source's magnitude and uplift, and the sea's depth, in which a wrong unit shows.
+  std::string describe_inputs() const;
+  /// A sentence for each error that a gauge's place is known to bring.
+  std::vector<std::string> notes() const { return footprint_.notes(scenario_); }
+
+  /// Whether a shift moves much of the source out of the domain. `check_shift` then throws InputError.
+  bool cuts_source(Point shift) const { return footprint_.is_cut(scenario_.domain, bathymetry_, shift); }
+  void check_shift(Point shift) const { footprint_.check(scenario_, bathymetry_, shift); }
+
   Outcome run(std::size_t level, Point shift, Observer* observer = nullptr) const;
 
   /// Takes part in rank 0's runs of ADER-DG, until that calls `dismiss_followers`.
@@ -45,8 +56,11 @@ class Simulator {
 
   std::array<Ticks, 2> centres(std::size_t level) const;
   void check_size(std::size_t level) const;
+  std::optional<std::size_t> level_with_land_at(Point p) const;
+  std::string nearby_sea(Point p) const;
   void check_gauge(const Gauge& gauge) const;
   void check_duration() const;
+  Raster load_uplift();
   hyperbolic::Ranks& ranks_of(std::size_t level) const;
   Outcome solve(std::size_t level, Point shift, bool observed, Observer* observer) const;
 
@@ -56,6 +70,8 @@ class Simulator {
   Relief bathymetry_;
   std::optional<Raster> uplift_;
   double largest_uplift_ = 0;
+  std::optional<double> magnitude_;
+  Footprint footprint_;
   mutable std::deque<LevelBed> beds_;
 };
 

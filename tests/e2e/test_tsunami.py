@@ -81,6 +81,8 @@ def test_a_wall_beside_a_gauge_raises_its_peak(gauges, scenario):
     (GAUGE, "", "either xy or lonlat"),
     ('"21419"', "21418", 'two gauges are named "21418"'),
     ("1299e3", "2500e3", "does not cover the domain"),
+    ("7.5e3", "7.5", "smoothing is in metres"),
+    ("smoothing", "margin = 300\nsmoothing", "would cut off the uplift"),
     ("origin =", "# origin =", "needs an origin"),
     ("cells = 405", "cells = 1000000", "cells: must be from 2 to 16384"),
     ("cells = 405", "cells = [16000, 16000]", "at most 67108864 cells"),

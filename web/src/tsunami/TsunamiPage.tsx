@@ -30,6 +30,9 @@ export function TsunamiPage({ data }: { data: TsunamiData }) {
             ["CPU time", formatDuration(summary.cpu_s)],
           ]}
         />
+        {summary.notes.map((note) => (
+          <p key={note}>{note}</p>
+        ))}
       </Section>
       <Maps data={data} />
       <Gauges data={data} />

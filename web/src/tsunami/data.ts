@@ -59,6 +59,6 @@ export interface TsunamiData {
   title: string;
   version: string;
   tsunami: Run;
-  summary: { gauges: GaugeSummary[]; steps: number; cpu_s: number; level: number };
+  summary: { gauges: GaugeSummary[]; steps: number; cpu_s: number; level: number; notes: string[] };
   maps: Maps;
 }

@@ -23,6 +23,7 @@ const data: TsunamiData = {
     steps: 2,
     cpu_s: 1,
     level: 0,
+    notes: [],
   },
   maps: {
     ...{ width: 2, height: 2, height_unit: 1, codes_per_unit: 8, arrival_step: 10, arrival_height: 0.02 },
