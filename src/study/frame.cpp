@@ -67,7 +67,7 @@ std::vector<std::string> Frame::output_names(std::size_t level) {
 
 void Frame::on_solve(std::size_t level, const Outcome& outcome) {
   timeline_->add(level, outcome);
-  logged_[level]->look_around();
+  logged_[level]->on_solve();
 }
 
 void Frame::record(std::size_t level, std::string_view role, const Vector& x, std::uint64_t seed,

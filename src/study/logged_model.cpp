@@ -64,7 +64,8 @@ Evaluator::Ticket LoggedModel::submit(Request request, Callback done) {
                        });
 }
 
-void LoggedModel::look_around() {
+void LoggedModel::on_solve() {
+  log_.check_health();
   if (looks_ == most_looks || *finished_ < next_look_) return;
   ++looks_;
   next_look_ = *finished_ + looks_ * looks_;

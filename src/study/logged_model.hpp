@@ -29,8 +29,9 @@ class LoggedModel final : public Evaluator {
   /// From now on an error in a value is neither logged nor taken from the log. It stops the study, which
   /// must ask again once the cause is mended.
   void leave_out_errors() { keeps_errors_ = false; }
-  /// Call it after each solve, to learn which files around the model are its output.
-  void look_around();
+  /// Call it after each solve. It throws if solves can no longer be logged, since thousands may be waiting,
+  /// and learns which files around the model are its output.
+  void on_solve();
 
  private:
   Evaluator& inner_;

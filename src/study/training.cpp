@@ -31,7 +31,7 @@ surrogate::TrainingData solve_for_training(const ServedModel& model, LoggedModel
   std::ranges::generate(
       seeds, [random = RandomStream("training solves", {.seed = seed})]() mutable { return random.bits(); });
   std::vector<Outcome> outcomes =
-      solve_all(solved, points, seeds, model.label + ": training a surrogate", [&] { logged.look_around(); });
+      solve_all(solved, points, seeds, model.label + ": training a surrogate", [&] { logged.on_solve(); });
 
   surrogate::TrainingData data{
       .input_sizes = shape.inputs, .output_sizes = shape.outputs, .config = solved.config};

@@ -129,6 +129,15 @@ def test_a_model_that_always_fails_is_stopped_early(explore, study):
     assert "the first 100 solves" in message and "the mesh" in message and len(study.solves()) < 1000
 
 
+def test_a_study_stops_as_soon_as_its_solves_cannot_be_logged(explore, study):
+    explore("sensitivity", "--samples", 32, config={"sleep": 0.002}, out="first")
+    small_files = ["bash", "-c", 'trap "" XFSZ; ulimit -f 400; exec "$@"', "bash"]
+    done = subprocess.run([*small_files, study.program, "sensitivity", "problem.json", "--out", "out",
+                           "--samples", "512"], cwd=study.root, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1 and "solves.sqlite" in done.stderr
+    assert len(study.solves()) < 1500  # Of 2,768.
+
+
 def test_an_unmet_tolerance_is_no_success(explore):
     summary = explore("propagate", propagate={"method": "mc", "tolerance": 1e-6, "max_solves": 300}, status=3)
     assert summary["evaluations"] == 300 and "tolerance is not met" in summary["notes"][0]
