@@ -29,12 +29,24 @@ exit $status
 )sh";
 
 constexpr const char* submit_to_ledger = R"sh(
-file=$(mktemp "$folder/job-XXXXXX") && printf %s "$text" >"$file" || exit
+file=$(mktemp "$folder/job-XXXXXX") && printf %s "$text" >"$file" ||
+  { echo "the job's script could not be written into $folder" >&2; exit 1; }
 set -- "$file"
 receipt=$(eval "$submit") || exit
 echo "$receipt" >>"$folder/ledger"
 echo "$receipt"
 )sh";
+
+/// No shell splits an option, so "-p short" names the partition " short".
+std::string advice_on(const std::vector<std::string>& options) {
+  for (const std::string& option : options) {
+    const bool joined = option.find(" -") != option.npos || option.find(' ') < option.find('=');
+    if (option.starts_with('-') && joined)
+      return fmt::format("\nThe option \"{}\" is passed as one argument. If it is several, give each apart",
+                         option);
+  }
+  return "";
+}
 
 }  // namespace
 
@@ -61,7 +73,7 @@ std::vector<JobId> Queue::submit(const Submission& submission) {
     }
   }
   if (scheduler_.is_silence(outcome.errors)) throw Unreachable("{}", outcome.complaint());
-  throw Error("{}", outcome.complaint());
+  throw Error("{}{}", outcome.complaint(), advice_on(submission.options));
 }
 
 std::vector<JobId> Queue::find(const std::string& name, std::size_t tasks) {

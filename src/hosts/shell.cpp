@@ -73,7 +73,9 @@ bool read_more(int descriptor, std::string& text) {
 }  // namespace
 
 std::string Outcome::complaint() const {
-  const std::string_view said = trimmed(errors);
+  std::string_view said = trimmed(errors);
+  // bash begins with its place in our script, which means nothing to the user.
+  if (said.starts_with("main: line ")) said = trimmed(said.substr(said.find(':', said.find(':') + 1) + 1));
   return said.empty() ? fmt::format("exit status {}", status) : std::string(said);
 }
 

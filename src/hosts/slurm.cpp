@@ -51,6 +51,19 @@ Phase phase_of(std::string_view state) {
   return ended.contains(state) ? Phase::ended : Phase::waiting;
 }
 
+/// Slurm accepts some jobs that can never start.
+std::string explained(std::string_view reason) {
+  static const std::map<std::string_view, std::string_view> excesses{
+      {"PartitionTimeLimit", "more time than the partition allows"},
+      {"PartitionNodeLimit", "a number of nodes that the partition does not offer"},
+      {"QOSMaxWallDurationPerJobLimit", "more time than the QOS allows"},
+      {"AssocMaxWallDurationPerJobLimit", "more time than the account allows"}};
+  if (reason == "None" || reason == "COMPLETING") return "";
+  const auto excess = excesses.find(reason);
+  if (excess == excesses.end()) return std::string(reason);
+  return fmt::format("{}: the options ask for {}", reason, excess->second);
+}
+
 /// In the name of an output file, % begins a pattern, and one backslash turns all patterns off.
 std::string output_pattern(const Submission& submission) {
   std::string folder;
@@ -161,8 +174,7 @@ grep -xEm 1 '[0-9]+' <<<"$all" || [[ -z $all ]])sh",
       if (fields.size() < 4) throw Error("squeue printed \"{}\", which is not what it was asked for", line);
       const Phase phase = phase_of(fields[1]);
       const std::string_view detail = fields[1] == "PENDING" ? fields[3] : fields[1];
-      states[JobId(fields[0])] = {phase,
-                                  std::string(detail == "None" || detail == "COMPLETING" ? "" : detail),
+      states[JobId(fields[0])] = {phase, explained(detail),
                                   phase == Phase::running ? duration_in(fields[2]) : std::nullopt};
     }
     return states;

@@ -14,7 +14,10 @@ namespace {
 using namespace std::chrono_literals;
 
 [[noreturn]] void cannot_listen(const Address& address) {
-  throw Error("cannot listen on port {} of {}: {}", address.port, address.host(), std::strerror(errno));
+  const int cause = errno;
+  throw Error(
+      "cannot listen on port {} of {}: {}{}", address.port, address.host(), std::strerror(cause),
+      cause == EADDRINUSE ? ". Another program has it, perhaps another user's; choose another port" : "");
 }
 
 Address local_address(const Descriptor& socket) {

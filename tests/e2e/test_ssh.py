@@ -113,4 +113,4 @@ def test_a_host_that_cannot_be_used_is_reported_at_once(testbed, start_on, host,
     pool = start_on(testbed.laptop, PROGRAM, "balance", "--port", 0, "--host", host,
                     "--remote-directory", directory, "--", *SERVER, wait=False)
     assert pool.process.wait(timeout=30) == 2
-    assert words in pool.log.read_text()
+    assert words in pool.log.read_text() and "main: line" not in pool.log.read_text()

@@ -92,7 +92,8 @@ TEST(Slurm, StatesAndTimesAreReadAsSqueuePrintsThem) {
   const JobStates states = make_slurm()->states_in(
       "7_1|RUNNING|2-03:04:05|None\n7_2|RUNNING|0:59|None\n7_3|RUNNING|UNLIMITED|None\n"
       "7_4|PENDING|10:00|ReqNodeNotAvail, Reserved for maintenance\n7_5|TIMEOUT|INVALID|TimeLimit\n"
-      "7_6|SUSPENDED|1:00:00|None\n7_7|SOMETHING_NEW|1:00|None\n");
+      "7_6|SUSPENDED|1:00:00|None\n7_7|SOMETHING_NEW|1:00|None\n7_8|PENDING|9:00:00|PartitionTimeLimit\n");
+  EXPECT_THAT(states.at("7_8").detail, ::testing::HasSubstr("more time than the partition allows"));
   EXPECT_EQ(states.at("7_1").time_left, 51h + 4min + 5s);
   EXPECT_EQ(states.at("7_2").time_left, 59s);
   EXPECT_EQ(states.at("7_3").time_left, std::nullopt);
