@@ -80,8 +80,13 @@ void Supervisor::on_expiring(TimePoint end) {
 void Supervisor::remind_unless_answered(const std::string& awaited) {
   if (!failure_.empty()) return;
   reminder_.after(10s, [=, this] {
-    events_.notify(fmt::format("waiting for {} to {}{}", name(), awaited, last_words(5)));
+    events_.notify(fmt::format("waiting for {} to {}{}", name(), awaited + why_unheard(), last_words(5)));
   });
+}
+
+std::string Supervisor::why_unheard() const {
+  const std::string why = may_be_starting_ && launch_ ? sites::why_unheard(launch_->sockets(), url_) : "";
+  return why.empty() ? "" : ". " + why;
 }
 
 void Supervisor::record_usage(double cpu_seconds, std::size_t resident_bytes) {
@@ -113,8 +118,9 @@ void Supervisor::await_answer(std::optional<std::chrono::seconds> start_timeout)
       may_be_starting_
           ? fmt::format(" on $PORT ({}), the port that it must take from its environment", url_.text())
           : "";
-  deadline_.after(limit,
-                  [=, this] { fail(fmt::format("did not answer within {} s{}", limit.count(), place)); });
+  deadline_.after(limit, [=, this] {
+    fail(fmt::format("did not answer within {} s{}", limit.count(), place + why_unheard()));
+  });
   remind_unless_answered("answer" + place);
   probe_.emplace(loop_, url_);
   probe();
@@ -157,7 +163,11 @@ void Supervisor::go_down(std::string what, bool refused) {
   }
   const bool was_up = std::exchange(up_, false);
   const bool was_given_up = given_up();
-  failure_ = fmt::format("{} {}{}", name(), what, last_words(30));
+  const std::string words = last_words(30);
+  // UM-Bridge's examples all take port 4242, which is also the balancer's.
+  if (!was_up && words.find("ddress already in use") != std::string::npos)
+    what += ". Does it listen on a fixed port? It must take the one in $PORT";
+  failure_ = fmt::format("{} {}{}", name(), what, words);
   const std::string news = fmt::format("{} {}{}", name(), what, last_words(3));
   stop();
   const TimePoint now = Clock::now();

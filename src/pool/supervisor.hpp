@@ -72,6 +72,7 @@ class Supervisor {
   void on_probe(const http::Answer& answer);
   void on_expiring(TimePoint end);
   void remind_unless_answered(const std::string& awaited);
+  std::string why_unheard() const;
   void go_down(std::string what, bool refused);
   void record_usage(double cpu_seconds, std::size_t resident_bytes);
 

@@ -46,6 +46,7 @@ std::optional<Report> read_report(std::string_view text) {
     if (key == "token") report.token = value;
     if (key == "cpu_ms") report.cpu_ms = number_in<std::size_t>(value);
     if (key == "bytes") report.bytes = number_in<std::size_t>(value);
+    if (key == "sockets") report.sockets = read_sockets(value);
     if (key == "ended") report.ended = value;
     if (key == "output") report.output.append(value).append("\n");
     if (key == "end") return value == std::to_string(report.beat) ? std::optional(report) : std::nullopt;

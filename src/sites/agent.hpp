@@ -28,6 +28,7 @@ struct Report {
   std::string token;
   std::optional<std::size_t> cpu_ms;
   std::size_t bytes = 0;
+  Sockets sockets;
   std::string ended;  ///< As in "exited with status 1".
   std::string output;
 };

@@ -44,7 +44,7 @@ start_server() {
   port=$((20000 + (first_port + seat) % 12000))
   while port_has_state "$port" ''; do port=$((20000 + RANDOM % 12000)); done
   log_size=$(stat -c %s "$log" 2>/dev/null)
-  started=$SECONDS listened='' usage='' most_ticks=0 mark=${folder##*/}-$seat-$life
+  started=$SECONDS listened='' usage='' sockets='' most_ticks=0 mark=${folder##*/}-$seat-$life
   [[ -z $url_folder ]] || rm -f "${url_files[@]}"
   run_server &
   server=$!
@@ -107,6 +107,15 @@ check_listening() {
   fi
 }
 
+# find_sockets PROCESS_FOLDER...: where they listen, so that the pool can say why a server is not heard.
+find_sockets() {
+  local open here state inode
+  open=$(for process; do readlink "$process"/fd/*; done 2>/dev/null)
+  while read -r _ here _ state _ _ _ _ _ inode _; do
+    if [[ $state == 0A && $open == *"socket:[$inode]"* ]]; then printf '%s ' "$here"; fi
+  done < <(grep -hs ' 0A ' /proc/net/tcp /proc/net/tcp6)
+}
+
 # The tasks of srun are outside the server's session, and a container may hide the environment.
 measure() {
   local file stat fields ticks=0 pages=0
@@ -123,6 +132,10 @@ measure() {
   done
   most_ticks=$((ticks > most_ticks ? ticks : most_ticks))
   usage="cpu_ms $((most_ticks * 1000 / ticks_per_second))"$'\n'"bytes $((pages * page_size))"$'\n'
+  if ((SECONDS - started <= start_timeout)) && [[ $sockets != *":$(printf %04X "${port:-0}") "* ]]; then
+    sockets=$(find_sockets "${!counted[@]}")
+  fi
+  usage+="sockets $sockets"$'\n'
 }
 
 watch_server() {

@@ -40,6 +40,7 @@ void Allocation::on_mail(const Mail* mail, Clock::duration since_last_reading) {
     life->output = report_.output;
     return life->events.on_end(fmt::format("{} in {}", report_.ended, place()));
   }
+  life->sockets = report_.sockets;
   if (mail->url && !std::exchange(life->has_address, true)) life->events.on_address(*mail->url);
   if (report_.cpu_ms && !life->over) life->events.on_usage(*report_.cpu_ms / 1e3, report_.bytes);
   tell_end();
@@ -51,8 +52,11 @@ void Allocation::on_state(const hosts::JobState& state, TimePoint asked) {
   if (state.phase == Phase::waiting) {  // Also while it is suspended.
     silence_ = {};
   } else if (state.phase == Phase::ended) {
-    lose(fmt::format("which ended{}{}", state.detail.empty() ? "" : " as " + state.detail,
-                     has_reported() ? "" : " before it reported. Do the nodes share the working directory?"));
+    lose(fmt::format(
+        "which ended{}{}", state.detail.empty() ? "" : " as " + state.detail,
+        has_reported()
+            ? ""
+            : " before it reported. Can the nodes write to the working directory, and to the job's log?"));
   } else if (silence_ > lease_) {
     lose(fmt::format("which has not reported for {} s", lease_.count()));
   } else if (state.time_left) {

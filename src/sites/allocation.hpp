@@ -15,6 +15,7 @@ class Allocation {
     bool has_address = false;
     std::optional<TimePoint> told_end;
     std::string output;
+    Sockets sockets;
   };
 
   /// Three missed reports.

@@ -17,6 +17,9 @@ constexpr Clock::duration least_pause = 2s;
 constexpr Clock::duration pause_amid_many = 100ms;
 constexpr Clock::duration longest_poll_pause = 30s;
 constexpr Clock::duration longest_submit_pause = 60s;
+// Reading logs may hold up the loop for this long at once, and for a fiftieth of its time in all.
+constexpr Clock::duration log_patience = 500ms;
+constexpr int pause_per_log_time = 50;
 
 }  // namespace
 
@@ -46,6 +49,23 @@ std::shared_ptr<Allocation> Allocations::request() {
 void Allocations::on_change() {
   changed_at_ = Clock::now();
   step_by(changed_at_);
+}
+
+std::string Allocations::end_of_log(const std::string& path) {
+  const TimePoint began = Clock::now();
+  const bool stalled = log_reading_.valid() && log_reading_.wait_for(0s) != std::future_status::ready;
+  if (stalled || files_troubled_ || began < read_log_at_) return "";
+  log_reading_ = std::async(std::launch::async, [this, path] {
+    try {
+      return cluster_.end_of_log(path);
+    } catch (const std::exception&) {
+      return std::string();
+    }
+  });
+  const bool read = log_reading_.wait_for(log_patience) == std::future_status::ready;
+  // What was not used of the last seconds is credit, so that a few errors in a row all get their cause.
+  read_log_at_ = std::max(read_log_at_, began - 5s) + pause_per_log_time * (Clock::now() - began);
+  return read ? log_reading_.get() : "";
 }
 
 void Allocations::step_by(TimePoint time) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <set>
 
 #include "sites/allocation.hpp"
@@ -19,6 +20,9 @@ class Allocations : public std::enable_shared_from_this<Allocations> {
   std::shared_ptr<Allocation> request();
   /// An allocation was released, or should run another life.
   void on_change();
+  /// For an error that is being passed on, so it holds up the loop. It gives nothing if the host is slow, or
+  /// if errors come too fast.
+  std::string end_of_log(const std::string& path);
 
  private:
   using Batch = std::vector<std::shared_ptr<Allocation>>;
@@ -59,6 +63,7 @@ class Allocations : public std::enable_shared_from_this<Allocations> {
   TimePoint cancel_at_;
   TimePoint exchanged_at_;
   TimePoint changed_at_;
+  TimePoint read_log_at_;
 
   bool scheduler_troubled_ = false;
   bool files_troubled_ = false;
@@ -66,6 +71,7 @@ class Allocations : public std::enable_shared_from_this<Allocations> {
 
   std::optional<TimePoint> step_at_;
   http::Timer timer_;
+  std::future<std::string> log_reading_;
   Errand scheduler_errand_;  // Last, so that their threads end before the rest is destroyed.
   Errand files_errand_;
 };

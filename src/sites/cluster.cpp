@@ -104,6 +104,10 @@ std::map<std::size_t, Mail> Cluster::exchange(std::size_t seats, const Orders& o
   return mail;
 }
 
+std::string Cluster::end_of_log(const std::string& path) {
+  return host_->output_of(fmt::format("[[ -f {0} ]] && tail -c 4096 {0} | tr -d '\\0'", word(path)));
+}
+
 /// The host looks names up, since a laptop knows none of a cluster's. Empty if there is none.
 std::string Cluster::address_of(const Report& report) {
   const std::string& name = report.address.empty() ? report.node : report.address;

@@ -29,6 +29,9 @@ class Cluster {
   /// Gives the orders, and returns the whole reports of the seats in them. Throws Error.
   std::map<std::size_t, Mail> exchange(std::size_t seats, const Orders& orders);
 
+  /// The last 4 KiB of a job's log. It may run beside the others. Throws Error.
+  std::string end_of_log(const std::string& path);
+
   /// Cancels every job and removes the folder, as happens by itself if this program is killed. Calls in
   /// progress throw. Returns what went wrong, if anything did.
   std::optional<std::string> close();

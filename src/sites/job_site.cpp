@@ -35,13 +35,15 @@ class JobLaunch final : public Launch {
     if (!std::exchange(life_->over, true)) tenancy_->all->on_change();
   }
 
-  /// Output comes only with the report of an end. Before that, it can say where to look.
+  /// Output comes with the report of an end. Before that, it is in the job's log.
   std::string last_output(std::size_t lines) override {
     if (!life_->output.empty() || !allocation_->log().starts_with('/'))
       return last_lines(life_->output, lines);
-    return fmt::format("\n  (see {})", allocation_->log());
+    return fmt::format("\n  (see {}){}", allocation_->log(),
+                       last_lines(tenancy_->all->end_of_log(allocation_->log()), lines));
   }
 
+  Sockets sockets() const override { return life_->sockets; }
   std::string place() const override { return allocation_->place(); }
 
  private:

@@ -7,7 +7,7 @@
 
 #include "core/evaluator.hpp"
 #include "http/loop.hpp"
-#include "http/url.hpp"
+#include "sites/sockets.hpp"
 
 namespace shoal::sites {
 
@@ -38,6 +38,8 @@ class Launch {
   virtual bool gone() const { return true; }
   /// The last lines that it printed, indented and each after a line break.
   virtual std::string last_output(std::size_t /*lines*/) { return {}; }
+  /// Where it was last seen to listen, which may be some seconds ago.
+  virtual Sockets sockets() const { return {}; }
   /// Its job, as in "Slurm job 12_3 on node7" or "Slurm job 12_3, pending (Priority)". May be empty.
   virtual std::string place() const { return {}; }
 };

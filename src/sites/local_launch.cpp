@@ -74,6 +74,8 @@ class LocalLaunch final : public Launch {
     return last_lines(tail_, lines);
   }
 
+  Sockets sockets() const override { return sockets_of(process_.id()); }
+
  private:
   /// Reads as much as the pipe holds. False at its end.
   bool read_output() {

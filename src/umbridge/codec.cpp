@@ -58,7 +58,9 @@ std::optional<ModelError> stated_error(const http::Response& response) try {
 ModelError unstated_error(const http::Response& response) {
   // The C++ server puts an exception's text in a header. Statuses past 500 come from proxies, and like
   // a refusal of access they say nothing about the point.
-  const std::string_view text = response.headers.find("EXCEPTION_WHAT").value_or(response.body);
+  std::string_view text = response.headers.find("EXCEPTION_WHAT").value_or(response.body);
+  // The Python server's page is the same for every exception.
+  if (text == "500 Internal Server Error\n\nServer got itself in trouble") text = {};
   const bool from_model = response.status <= 400 || response.status == 422 || response.status == 500;
   return {from_model ? "ModelFailed" : worker_lost,
           fmt::format("the server answered with status {}{}{:.500}", response.status,

@@ -86,6 +86,22 @@ def test_a_refusal_is_reported_in_slurms_words(slurm, tmp_path):
     assert not list(tmp_path.glob(".shoal-pool-*"))
 
 
+def test_options_that_were_joined_are_pointed_out(slurm):
+    pool = slurm("--option=-p main", "--", *SERVER, wait=False)
+    assert '"-p main" is passed as one argument' in failure_of(pool)
+
+
+def test_a_models_exception_comes_from_the_jobs_log(slurm):
+    message = slurm("--", *SERVER).evaluate(**{"raise": True})[1]["error"]["message"]
+    assert "shoal-logs/" in message and message.endswith("ZeroDivisionError in step 3")
+
+
+@pytest.mark.long
+def test_a_server_on_the_nodes_loopback_is_told_why_it_is_not_heard(slurm):
+    pool = slurm("--start-timeout", 9, "--", "env", "SHOAL_LISTEN=127.0.0.1", *SERVER, wait=False)
+    assert "only on 127.0.0.1; make it listen on 0.0.0.0" in failure_of(pool)
+
+
 def test_a_failed_setup_is_reported_with_its_output_and_frees_the_job(slurm, testbed):
     said = failure_of(slurm("--setup", "echo no such module >&2; exit 4", "--", *SERVER, wait=False))
     assert "exited with status 4 in Slurm job" in said and "no such module" in said

@@ -86,5 +86,18 @@ TEST(Report, CountsOnlyWhenWholeWhateverTheServerPrinted) {
   EXPECT_FALSE(read_report("beat 12\nlife 2\nend 13\n"));
 }
 
+TEST(Sockets, ShowWhyAServerIsNotHeard) {
+  const auto why = [](std::string_view sockets) {
+    return why_unheard(read_sockets(sockets), http::Url::resolve("http://10.0.0.7:4242"));
+  };
+  using ::testing::HasSubstr;
+  EXPECT_EQ(why("00000000:1F90 00000000:1F91 "), "It listens on ports 8080, 8081 instead");
+  EXPECT_THAT(why("0100007F:1092 00000000000000000000000001000000:1092"),
+              HasSubstr("only on 127.0.0.1 and ::1;"));
+  for (const char* heard : {"00000000:1092", "0700000A:1092", "00000000000000000000000000000000:1092"})
+    EXPECT_THAT(why(heard), HasSubstr("firewall"));
+  EXPECT_EQ(why("0100007F 0100007G:1092 00:1092 0100007F:10920 0100007F:"), "");
+}
+
 }  // namespace
 }  // namespace shoal::sites
