@@ -6,12 +6,13 @@
 #include "core/error.hpp"
 #include "core/printable.hpp"
 #include "core/spelling.hpp"
+#include "core/terminal.hpp"
 
 namespace shoal::cli {
 namespace {
 
 ExitStatus report(const std::exception& error, ExitStatus status) {
-  fmt::print(stderr, "shoal: {}\n", printable(error.what()));
+  print_note("shoal: " + printable(error.what()));
   return status;
 }
 
@@ -52,6 +53,7 @@ void refuse_misspelling(CLI::App& program) {
   std::vector<std::string> names;
   if (is_option) {
     for (const CLI::Option* option : app->get_options()) {
+      if (option->get_group().empty()) continue;  // It is hidden.
       for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
     }
   } else {

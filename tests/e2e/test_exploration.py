@@ -138,6 +138,12 @@ def test_a_study_stops_as_soon_as_its_solves_cannot_be_logged(explore, study):
     assert len(study.solves()) < 1500  # Of 2,768.
 
 
+def test_an_error_that_no_terminal_is_left_to_show_is_no_crash(study):
+    with open("/dev/full", "w") as gone:
+        command = [study.program, "sensitivity", "absent.toml", "--out", "out"]
+        assert subprocess.run(command, cwd=study.root, stderr=gone, timeout=60).returncode == 2
+
+
 def test_an_unmet_tolerance_is_no_success(explore):
     summary = explore("propagate", propagate={"method": "mc", "tolerance": 1e-6, "max_solves": 300}, status=3)
     assert summary["evaluations"] == 300 and "tolerance is not met" in summary["notes"][0]
