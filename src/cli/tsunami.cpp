@@ -159,7 +159,7 @@ ExitStatus run(const Arguments& arguments) {
                                     {"steps", outcome.steps},
                                     {"cpu_s", cpu_seconds},
                                     {"level", level},
-                                    {"notes", simulator.notes()}};
+                                    {"notes", simulator.notes(level)}};
   if (recording) {
     tsunami::write_series(recording->folder, scenario, outcome, observed);
     write_file(recording->folder / "summary.json", summary.dump_indented() + '\n');
@@ -179,7 +179,7 @@ ExitStatus run(const Arguments& arguments) {
   const auto [nx, ny] = scenario.levels[level].cells;
   const tsunami::Box& box = scenario.domain.box;
   std::fflush(stdout);
-  for (const std::string& note : simulator.notes()) fmt::print(stderr, "{}\n", note);
+  for (const std::string& note : simulator.notes(level)) fmt::print(stderr, "{}\n", note);
   fmt::print(stderr, "level {}: {} x {} cells of {:.3g} x {:.3g} km, {} steps, {:.2f} CPU seconds\n", level,
              nx, ny, box.width() / nx / 1e3, box.height() / ny / 1e3, outcome.steps, cpu_seconds);
   if (recording) fmt::print(stderr, "Report: {}\n", (recording->folder / "report.html").string());

@@ -12,6 +12,7 @@ constexpr int parts_per_side = 64;
 constexpr double max_lost_share = 0.1;
 /// There the frame stretches distances across the radius by 1.7%.
 constexpr double max_source_distance = 2000e3;
+constexpr double least_cells_across_source = 4;
 constexpr double notable_height_error = 0.02;
 
 /// How far a point lies inside the nearest open boundary; negative beyond it.
@@ -110,9 +111,16 @@ void Footprint::check(const Scenario& scenario, const Relief& bathymetry, Point 
   }
 }
 
-std::vector<std::string> Footprint::notes(const Scenario& scenario) const {
+std::vector<std::string> Footprint::notes(const Scenario& scenario, const Level& level) const {
   std::vector<std::string> notes;
-  if (endless_) return notes;
+  if (endless_ || parts_.empty()) return notes;
+  const Box& box = scenario.domain.box;
+  if (const double cell = std::max(box.width() / level.cells[0], box.height() / level.cells[1]);
+      cell / level.subcells() > size_ / least_cells_across_source) {
+    notes.push_back(fmt::format(
+        "Cells of {:.3g} km flatten the wave of this source; use {:.3g} km at most, and check on finer ones.",
+        cell / 1e3, size_ / least_cells_across_source * level.subcells() / 1e3));
+  }
   for (const Gauge& gauge : scenario.gauges) {
     if (const double room = clearance(gauge.xy, scenario.domain); room < size_) {
       notes.push_back(fmt::format(

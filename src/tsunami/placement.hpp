@@ -23,8 +23,8 @@ class Footprint {
   /// Whether so much of the shifted source lies in the sea beyond open boundaries that the rest is
   /// another wave.
   bool is_cut(const Domain& domain, const Relief& bathymetry, Point shift) const;
-  /// A sentence for each error that a gauge's place is known to bring.
-  std::vector<std::string> notes(const Scenario& scenario) const;
+  /// A sentence for each error that a level's cells or a gauge's place are known to bring.
+  std::vector<std::string> notes(const Scenario& scenario, const Level& level) const;
 
  private:
   struct Part {

@@ -32,8 +32,10 @@ class Simulator {
 
   /// The source's magnitude and uplift, and the sea's depth, in which a wrong unit shows.
   std::string describe_inputs() const;
-  /// A sentence for each error that a gauge's place is known to bring.
-  std::vector<std::string> notes() const { return footprint_.notes(scenario_); }
+  /// A sentence for each error that a level's cells or a gauge's place are known to bring.
+  std::vector<std::string> notes(std::size_t level) const {
+    return footprint_.notes(scenario_, scenario_.levels[level]);
+  }
 
   /// Whether a shift moves much of the source out of the domain. `check_shift` then throws InputError.
   bool cuts_source(Point shift) const { return footprint_.is_cut(scenario_.domain, bathymetry_, shift); }

@@ -86,9 +86,14 @@ def test_an_origin_far_from_the_source_is_refused_with_a_better_one(run):
 def test_a_gauge_beside_a_boundary_or_far_away_gets_a_note(run, tmp_path):
     assert "km from an open boundary" in run(x=[-500e3, 900e3]).stderr
     far = run("--json", "--out", "out", x=[-5000e3, 900e3], y=[-2000e3, 900e3], gauge=[135, -30], cells=40)
-    [note] = json.loads(far.stdout)["notes"]
+    note = json.loads(far.stdout)["notes"][-1]
     assert "lowers a wave by about 4%" in note
     assert "lowers a wave" in (tmp_path / "out/report.html").read_text()
+
+
+def test_cells_too_coarse_for_the_source_get_a_note_with_a_size_that_does(run):
+    most = float(re.findall(r"Cells of 60 km .* use (\S+) km", run(cells=30).stderr)[0])
+    assert "Cells of" not in run(cells=math.ceil(1800 / most) + 1).stderr
 
 
 def test_a_gauge_on_the_coast_is_told_where_the_sea_is(run):
