@@ -25,5 +25,19 @@ BENCHMARK_CAPTURE(search_step, evolution, Optimiser::evolution)
     ->Iterations(20'000)
     ->Unit(benchmark::kMicrosecond);
 
+/// The mean number of solves that bring Branin's function within 0.001 of its minimum.
+void solves_to_target(benchmark::State& state, Optimiser optimiser) {
+  std::uint64_t seed = 0;
+  for ([[maybe_unused]] auto round : state) {
+    Search search(
+        {.dimensions = 2, .seed = seed++, .optimiser = optimiser, .budget = 100'000, .target = 1e-3});
+    run(search, branin);
+    state.counters["solves"] += static_cast<double>(search.trials().size());
+  }
+  state.counters["solves"].flags = benchmark::Counter::kAvgIterations;
+}
+BENCHMARK_CAPTURE(solves_to_target, bayesian, Optimiser::bayesian)->Iterations(20);
+BENCHMARK_CAPTURE(solves_to_target, evolution, Optimiser::evolution)->Iterations(20);
+
 }  // namespace
 }  // namespace shoal::explore

@@ -89,6 +89,18 @@ void ridge_worth_of_154_solves(benchmark::State& state) {
 }
 BENCHMARK(ridge_worth_of_154_solves)->Arg(0)->Arg(15)->Arg(40)->Iterations(32)->Unit(benchmark::kMillisecond);
 
+/// The sd along a curved tail over the true one, in runs that stop as soon as they have converged.
+void banana_sd_at_first_convergence(benchmark::State& state) {
+  const Problem problem = testing::analytic_problem(testing::banana, 30);
+  Vector shares;
+  for ([[maybe_unused]] auto round : state) {
+    const Result result = run(problem, {.seed = shares.size()});
+    shares.push_back(result.parameters[1].moments.sd / testing::banana_truth.sds[1]);
+  }
+  state.counters["share_of_true_sd"] = moments(shares).mean;
+}
+BENCHMARK(banana_sd_at_first_convergence)->Iterations(64)->Unit(benchmark::kMillisecond);
+
 /// One chain of 1,000 draws on 16 workers, whose finest solves sleep. One worker would need at least the
 /// sleep of every solve that the chain used, so the speed-up is a lower bound.
 void ridge_solved_ahead(benchmark::State& state) {

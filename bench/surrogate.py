@@ -1,6 +1,6 @@
 """Times shoal's Gaussian process and scikit-learn's in one run: one core, one shared Matern 5/2 kernel.
 
-Usage: surrogate.py PATH_TO_SHOAL, with an interpreter that has scikit-learn; without, it does nothing.
+Usage: surrogate.py PATH_TO_SHOAL. Under an interpreter without scikit-learn, it times shoal alone.
 Both fit the same table. In the other rows both have the same data, hyperparameters and points, and their
 predictions must agree. Each time is that of the best round.
 """
@@ -16,6 +16,10 @@ from pathlib import Path
 from typing import Any
 
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before a BLAS counts the cores.
+
+import numpy as np  # noqa: E402
+
+HAS_PEER = importlib.util.find_spec("sklearn") is not None
 OUTPUTS = 4
 
 
@@ -27,12 +31,11 @@ def best_seconds(work: Callable[[], object], rounds: int) -> float:
     return min(once() for _ in range(rounds))
 
 
-def noisy_waves(points: int, inputs: int) -> tuple[Any, Any]:
-    import numpy as np
+def waves(points: int, inputs: int, noise: float = 0.01) -> tuple[Any, Any]:
     random = np.random.default_rng(0)
     x = random.random((points, inputs))
     y = np.sin(5 * x[:, :1] + np.arange(1, OUTPUTS + 1)) * np.cos(3 * x[:, -1:])
-    y += 0.01 * random.standard_normal(y.shape)
+    y += noise * random.standard_normal(y.shape)
     return x, (y - y.mean(axis=0)) / y.std(axis=0)  # So that both likelihoods are in one unit.
 
 
@@ -57,37 +60,35 @@ def shoal_seconds(program: Path, name: str, content: dict[str, Any], folder: Pat
     return min(float(each["real_time"]) for each in rounds) * 1e-9
 
 
-def compare(work: str, peer: float, own: float) -> None:
-    print(f"{work:<44} scikit-learn {peer:9.3g} s   shoal {own:9.3g} s   {peer / own:5.1f} times")
+def show(work: str, own: float, peer: float | None) -> None:
+    beside = f"   scikit-learn {peer:9.3g} s   {peer / own:5.1f} times" if peer else ""
+    print(f"{work:<48} shoal {own:9.3g} s{beside}", flush=True)
 
 
-def compare_fits(program: Path, folder: Path) -> None:
-    import numpy as np
-    x, y = noisy_waves(512, 2)
+def compare_fits(program: Path, folder: Path, case: str, x: Any, y: Any) -> Any:
+    """Leaves the fit in waves.json, and gives it."""
     table = write_table(folder / "waves.csv", "a,b,p,q,r,s", np.hstack([x, y]))
-    command = [str(program), "surrogate", "fit", table, "--input=a", "--input=b", "--shared-kernel", "--json",
+    flags = [] if case == "4 kernels" else ["--shared-kernel"]
+    command = [str(program), "surrogate", "fit", table, "--input=a", "--input=b", *flags, "--json",
                "--out", f"{folder}/waves.json"]
 
     def fit() -> bytes:
         return subprocess.run(command, capture_output=True, check=True).stdout
-    peer = regressor([0.5, 0.5], 1e-3)
-    compare("Fit 512 points, 2 inputs, 4 outputs", best_seconds(lambda: peer.fit(x, y), 2),
-            best_seconds(fit, 3))
-    print(f"{'  its log likelihood':<44} scikit-learn {peer.log_marginal_likelihood_value_:9.2f}     "
-          f"shoal {json.loads(fit())['log_likelihood']:9.2f}")
+    peer = regressor([0.5, 0.5], 1e-3) if HAS_PEER and case == "noisy" else None
+    show(f"Fit 512 points, 2 inputs, 4 outputs: {case}", best_seconds(fit, 3),
+         peer and best_seconds(lambda: peer.fit(x, y), 2))
+    print(f"{'  its log likelihood':<48} shoal {json.loads(fit())['log_likelihood']:9.2f}"
+          + (f"     scikit-learn {peer.log_marginal_likelihood_value_:9.2f}" if peer else ""))
+    return json.loads((folder / "waves.json").read_text())
 
 
-def compare_predictions(program: Path, folder: Path) -> None:
-    import numpy as np
-    saved = json.loads((folder / "waves.json").read_text())
-    x, y, kernel = np.array(saved["points"]), np.array(saved["values"]), saved["kernels"][0]
-    peer = regressor(kernel["length_scales"], kernel["nugget"], optimizer=None, alpha=0)
+def check_agreement(program: Path, folder: Path, peer: Any, saved: Any) -> None:
+    x, y, questions = (np.array(saved[key]) for key in ("points", "values", "questions"))
     # scikit-learn has neither shoal's constant mean nor its signal variance per output, so they go around it.
     weights = peer.fit(x, np.ones(len(x))).alpha_
     centres = weights @ y / weights.sum()
     units = np.sqrt((peer.fit(x, y - centres).alpha_ * (y - centres)).mean(axis=0))
 
-    questions = np.random.default_rng(1).random((200, 2))
     table = write_table(folder / "questions.csv", "a,b", questions)
     printed = subprocess.check_output([program, "surrogate", "predict", folder / "waves.json",
                                        "--points", table, "--sd"])
@@ -97,29 +98,43 @@ def compare_predictions(program: Path, folder: Path) -> None:
     sd_gap = abs(own[:, OUTPUTS:] / (sds * units) - 1).max()
     if not (mean_gap < 1e-8 and sd_gap < 1e-5):
         sys.exit(f"The predictions differ by {mean_gap:.2g}, and their sds by a share of {sd_gap:.2g}")
-
-    saved["questions"] = questions.tolist()
-    for with_sd, work in enumerate(["Predict one point", "  with its sd"]):
-        seconds = best_seconds(lambda: [peer.predict(one, bool(with_sd)) for one in questions[:, None]], 8)
-        compare(work, seconds / len(questions),
-                shoal_seconds(program, f"saved_predict/{with_sd}", saved, folder))
     print(f"  means agree within {mean_gap:.1g}, and sds within a share of {sd_gap:.1g}")
 
 
+def compare_predictions(program: Path, folder: Path, saved: Any, is_noisy: bool) -> None:
+    questions = np.random.default_rng(1).random((200, 2))
+    saved["questions"] = questions.tolist()
+    peer = None
+    if HAS_PEER and len(saved["kernels"]) == 1:
+        kernel, = saved["kernels"]
+        peer = regressor(kernel["length_scales"], kernel["nugget"], optimizer=None, alpha=0)
+        peer.fit(saved["points"], saved["values"])
+        if is_noisy:  # Without noise the matrix is nearly singular, and round-off parts the two.
+            check_agreement(program, folder, peer, saved)
+    for with_sd, work in enumerate(["  predict one point", "  with its sd"]):
+        def predict() -> object:
+            return peer and [peer.predict(one, bool(with_sd)) for one in questions[:, None]]
+        show(work, shoal_seconds(program, f"saved_predict/{with_sd}", saved, folder),
+             peer and best_seconds(predict, 8) / len(questions))
+
+
 def compare_fit_steps(program: Path, folder: Path) -> None:
-    x, y = noisy_waves(2048, 8)
-    peer = regressor([0.5] * 8, 1e-3, optimizer=None).fit(x, y)
+    x, y = waves(2048, 8)
+    peer = regressor([0.5] * 8, 1e-3, optimizer=None).fit(x, y) if HAS_PEER else None
     content = {"points": x.tolist(), "values": y.tolist(), "questions": [],
                "kernels": [{"length_scales": [0.5] * 8, "nugget": 1e-3}]}
-    compare("One step of a fit, 2,048 points, 8 inputs",
-            best_seconds(lambda: peer.log_marginal_likelihood(peer.kernel_.theta, eval_gradient=True), 2),
-            shoal_seconds(program, "saved_fit_step", content, folder))
+    own = shoal_seconds(program, "saved_fit_step", content, folder)
+    show("One step of a fit, 2,048 points, 8 inputs", own, peer and best_seconds(
+        lambda: peer.log_marginal_likelihood(peer.kernel_.theta, eval_gradient=True), 2))
+
+
+def main(program: Path, folder: Path) -> None:
+    for case, noise in ("noisy", 0.01), ("no noise", 0), ("4 kernels", 0.01):
+        saved = compare_fits(program, folder, case, *waves(512, 2, noise))
+        compare_predictions(program, folder, saved, noise > 0)
+    compare_fit_steps(program, folder)
 
 
 if __name__ == "__main__":
-    if importlib.util.find_spec("sklearn"):
-        with tempfile.TemporaryDirectory() as scratch:
-            for comparison in compare_fits, compare_predictions, compare_fit_steps:
-                comparison(Path(sys.argv[1]), Path(scratch))
-    else:
-        print("surrogate.py: skipped, since this interpreter has no scikit-learn")
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1]), Path(scratch))

@@ -82,12 +82,15 @@ find_conda() {
   type -P micromamba || type -P mamba || type -P conda
 }
 
-# Debian has no ArviZ, which one example of docs/python.md needs.
-install_arviz() {
-  [[ -e build/arviz/bin/python ]] ||
-    { find_conda >/dev/null && "$(find_conda)" create --yes --quiet --prefix "$PWD/build/arviz" \
-      --override-channels --channel conda-forge arviz h5netcdf h5py >&2; }
+# python_with FOLDER PACKAGE... makes a Python with packages that Debian lacks, or that clash with its Boost.
+python_with() {
+  [[ -e $1/bin/python ]] ||
+    { find_conda >/dev/null && "$(find_conda)" create --yes --quiet --prefix "$PWD/$1" \
+      --override-channels --channel conda-forge "${@:2}" >&2; }
 }
+
+install_arviz() { python_with build/arviz arviz h5netcdf h5py; } # For one example of docs/python.md.
+install_peers() { python_with build/peers scikit-learn salib optuna; }
 
 # use_conda FOLDER FILE
 use_conda() {

@@ -1,13 +1,11 @@
 """The shipped example, from `shoal example` to its posterior."""
 import json
 from concurrent.futures import ThreadPoolExecutor
-from itertools import product
 
 import numpy as np
 import pytest
 
-OBSERVED = np.array([30.232, 87.982, 1.907, 0.6368])
-VARIANCE = np.array([0.25, 0.25, 0.015, 0.015])
+from quadrature import Quadrature
 
 
 def test_the_example_is_copied_out_and_checks(shoal):
@@ -45,35 +43,18 @@ def test_a_gauge_on_land_is_reported_before_the_study_starts(shoal, tmp_path):
     assert "on land" in errors and "training" not in errors
 
 
-def quadrature(server):
-    """The posterior's means and sds by the midpoint rule: cells of 25 km over the whole prior, cut
-    into cells of 5 km wherever the misfit is within 50 of the least."""
-    def chi_square(point):
-        _, reply = server.call("/Evaluate", json.dumps({"name": "forward", "input": [list(point)]}))
-        return np.nan_to_num(((np.array(reply["output"][0]) - OBSERVED)**2 / VARIANCE).sum(), nan=np.inf)
-
-    def solve(points):
-        with ThreadPoolExecutor(16) as threads:
-            return np.array(list(threads.map(chi_square, points)))
-
-    coarse = np.array(list(product(np.arange(-187.5e3, 200e3, 25e3), repeat=2)))
-    misfit = solve(coarse)
-    offsets = np.array(list(product(np.arange(-10e3, 11e3, 5e3), repeat=2)))
-    points = (coarse[misfit < misfit.min() + 50, None] + offsets).reshape(-1, 2)
-    misfit = solve(points)
-    weights = np.exp(-misfit / 2)
-    means = np.average(points, axis=0, weights=weights)
-    sds = np.sqrt(np.average((points - means)**2, axis=0, weights=weights))
-    print(f"quadrature, {len(points)} points: means {means}, sds {sds}, least chi-square {misfit.min():.2f}")
-    return means, sds
-
-
 @pytest.mark.long
 def test_both_methods_agree_with_quadrature_of_the_finest_model(shoal, balance, tmp_path):
     shoal("example", "tohoku")
-    means, sds = quadrature(balance("--", "shoal", "tsunami", "serve", "tohoku/scenario.toml"))
+    server = balance("--", "shoal", "tsunami", "serve", "tohoku/scenario.toml")
+
+    def solve(point):
+        _, reply = server.call("/Evaluate", json.dumps({"name": "forward", "input": [list(point)]}))
+        return reply["output"][0]
+    with ThreadPoolExecutor(16) as threads:
+        means, sds = Quadrature(lambda points: np.array(list(threads.map(solve, points)))).means_and_sds()
     for problem in ("problem", "paper-method"):
-        print(shoal("infer", f"tohoku/{problem}.toml", "--out", problem, timeout=3600).stdout)
+        shoal("infer", f"tohoku/{problem}.toml", "--out", problem, timeout=3600)
         summary = json.loads((tmp_path / problem / "summary.json").read_text())
         for name, mean, sd in zip("xy", means, sds):
             found = summary["parameters"][name]

@@ -91,6 +91,7 @@ TEST(Multilevel, MeetsItsToleranceOnAnExactAnswerAndReportsTheBias) {
     ASSERT_NEAR(std::log(remaining_bias(result.outputs[0]).value() / bias), 0, std::log(3));
     ASSERT_GT(saving(result, plan.tolerances, result.costs), 8);
   }
+  RecordProperty("within", within);
   EXPECT_GE(within, 184);
   EXPECT_NEAR(std::sqrt(squares / 200), tolerance / 2, tolerance / 8);  // Nor does it waste solves.
 }

@@ -42,6 +42,8 @@ TEST(SobolIndices, IntervalsCoverIshigamisOver200Seeds) {
     EXPECT_FALSE(indices.noise || indices.rests_on_few);
     record.add(indices);
   }
+  RecordProperty("covered", ::testing::PrintToString(record.covered));
+  RecordProperty("widest", ::testing::PrintToString(record.widest));
   EXPECT_GE(record.least_covered(), 180);
   EXPECT_LE(record.widest, 0.05);
 }

@@ -204,6 +204,8 @@ TEST(AderDgLevel, MatchesGeoClawOnItsFinestGrid) {
   Scenario scenario = tohoku_ucsb(*folder);
   scenario.levels = tohoku_by_ader_dg(81, 1).levels;
   const std::vector<Peak> peaks = Simulator(scenario, 1).run(0, {}).peaks;
+  RecordProperty("peaks", fmt::format("{:.3f} m at {:.0f} s, {:.3f} m at {:.0f} s", peaks[0].height,
+                                      peaks[0].time, peaks[1].height, peaks[1].time));
   // GeoClaw on 810 x 810 cells.
   EXPECT_NEAR(peaks[0].time, 1799.6, 30);
   EXPECT_NEAR(peaks[1].time, 5232.4, 30);

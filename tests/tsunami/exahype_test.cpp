@@ -48,8 +48,8 @@ TEST(ExahypeLong, PeaksAgreeInsideThePrior) {
   for (const int gauge : {0, 1}) {
     const double time_rms = std::sqrt(time_squares[gauge] / compared);
     const double height_rms = std::sqrt(height_squares[gauge] / compared);
-    fmt::print("{}: {:.1f} s and {:.1f}% rms over {} points\n", scenario.gauges[gauge].name, time_rms,
-               100 * height_rms, compared);
+    RecordProperty(scenario.gauges[gauge].name, fmt::format("{:.1f} s and {:.1f}% rms over {} points",
+                                                            time_rms, 100 * height_rms, compared));
     EXPECT_LT(time_rms, 80);
     EXPECT_LT(height_rms, 0.15);
   }

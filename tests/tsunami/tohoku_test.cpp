@@ -35,7 +35,10 @@ TEST(Tohoku, FiveShiftsMatchGeoClaw) {
     EXPECT_NEAR(peaks[1].time, number("t19_s"), 20);
     EXPECT_NEAR(peaks[0].height / number("h18_m"), 1, 0.03);
     EXPECT_NEAR(peaks[1].height / number("h19_m"), 1, 0.10);
-    ++compared;
+    RecordProperty(fmt::format("shift_{}", ++compared),
+                   fmt::format("{:+.0f} s {:+.1f}%, {:+.0f} s {:+.1f}%", peaks[0].time - number("t18_s"),
+                               100 * (peaks[0].height / number("h18_m") - 1), peaks[1].time - number("t19_s"),
+                               100 * (peaks[1].height / number("h19_m") - 1)));
   }
   EXPECT_EQ(compared, 5);
 }
