@@ -41,7 +41,7 @@ void add_backup(Command program) {
                   Command::Times::once);
   backing_up.on_run(back_up);
 
-  const Form restoring(program, "restore", "Make the workspace from a backup; it must be missing or empty");
+  const Form restoring(program, "restore", "Make a new workspace from a backup");
   restoring.text({"folder", "", "The backup, or one of its before-*.sqlite files"}, Command::Times::once);
   restoring.on_run(restore);
 }

@@ -98,24 +98,32 @@ void add_balance(Command program) {
   const Command command = program.subcommand("balance", "Offer many UM-Bridge servers as one");
   const auto given = std::make_shared<Arguments>();
   command.optional("--servers", given->servers,
-                   "How many to start (default: enough to fill the cores here; elsewhere 1)");
-  command.optional("--min-servers", given->min_servers, "Release idle servers down to this number");
-  command.optional("--max-servers", given->max_servers, "Start more while requests wait, up to this number");
-  command.optional("--idle-timeout", given->idle_timeout,
-                   "Seconds before an idle server is released (default: 300)");
+                   "How many servers to start (default: enough to fill the cores here; elsewhere 1)");
+  command.optional("--min-servers", given->min_servers,
+                   "Release idle servers down to this number (default: --servers)");
+  command.optional("--max-servers", given->max_servers,
+                   "Start more while requests wait, up to this number (default: --servers)");
+  command.optional("--idle-timeout SECONDS", given->idle_timeout,
+                   "How long a server may idle before it is released (default: 300)");
   given->site = add_site_flags(command);
-  command.optional("--url", given->urls, "A server that already runs; may be repeated");
+  command.optional("--url URL", given->urls, "A server that already runs; may be repeated");
   command.flag("--empty", given->empty, "Start without servers, and wait for some to join");
-  command.optional("--pools", given->pools, "A TOML file of several pools, chosen by model or config");
-  command.optional("--timeout", given->timeout,
-                   "Seconds after which a solve counts as hung (default: never)");
+  command.optional("--pools FILE", given->pools, "A TOML file of several pools, chosen by model or config");
+  command.optional("--timeout SECONDS", given->timeout,
+                   "How long a solve may take before it counts as hung (default: no limit)");
   command.optional("--max-queue", given->max_queue, "The most requests that may wait (default: 100000)");
-  command.optional("--max-queue-mib", given->max_queue_mib, "Their greatest total size (default: 1024)");
+  command.optional("--max-queue-mib", given->max_queue_mib,
+                   "The most MiB that waiting requests may hold (default: 1024)");
   command.optional("--port", given->port, "Where clients connect (default: 4242; 0 picks a free one)");
   add_access_flags(command, given->access);
-  command.optional("--trace", given->trace, "Append a line for each request to this file; see shoal trace");
+  command.optional("--trace FILE", given->trace,
+                   "Append a line for each request to this file; see `shoal trace`");
   add_workspace_flag(command);
   add_activity_flag(command);
+  command.footer(
+      "It prints its URL once a server answers, and runs until Ctrl-C. For example:\n"
+      "  shoal balance --servers 4 -- ./my-server\n"
+      "  shoal balance --scheduler slurm --servers 50 --option=--time=2:00:00 -- ./my-server");
   command.on_run([given] { return run(*given); });
 }
 

@@ -72,7 +72,7 @@ void add_check(Command program) {
   const Command command =
       program.subcommand("check", "Solve each level of a problem once; show outputs, misfit and likely cost");
   const auto problem = std::make_shared<std::string>();
-  command.required("problem", *problem, "The problem file");
+  command.required("problem", *problem, "The problem file, in TOML or JSON");
   add_simulator_flags(command);
   command.on_run([problem] { return run(*problem); });
 }

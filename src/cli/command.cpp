@@ -65,13 +65,68 @@ void refuse_misspelling(CLI::App& program) {
                    unknown_name(is_option ? "option" : "command", stray.substr(0, stray.find('=')), known));
 }
 
+/// The help's name for an option or an argument.
+std::string label_of(const CLI::Option& option) {
+  std::string label = option.get_type_name();
+  if (!option.nonpositional()) {
+    if (label.empty()) {
+      for (const char letter : option.get_single_name()) label += static_cast<char>(std::toupper(letter));
+    }
+    return option.get_items_expected_max() > 1 ? label + "..." : label;
+  }
+  label = "--" + option.get_single_name() + (option.get_items_expected_min() > 0 ? ' ' + label : "");
+  return option.get_snames().empty() ? label : fmt::format("-{}, {}", option.get_snames().front(), label);
+}
+
+/// CLI11's own layout changes with its release, and docs/commands.md is made from this one.
+std::string format_help(const CLI::App* app, const std::string& path, CLI::AppFormatMode /*mode*/) {
+  struct Row {
+    std::string heading, label, help;
+  };
+  std::vector<Row> rows;
+  std::string usage = path;
+  for (const CLI::App* command : app->get_subcommands({}))
+    rows.push_back({command->get_group(), command->get_name(), command->get_description()});
+  if (!rows.empty()) usage += " COMMAND";
+  std::string after_dashes;
+  for (const bool are_arguments : {true, false}) {
+    for (const CLI::Option* option : app->get_options()) {
+      if (option->nonpositional() == are_arguments) continue;
+      const std::string label = label_of(*option);
+      const std::string heading = option->get_group() == "OPTIONS" ? "Options" : option->get_group();
+      rows.push_back({are_arguments ? "Arguments" : heading, label, option->get_description()});
+      if (option->get_required()) {
+        usage += ' ' + label;
+      } else if (are_arguments) {
+        (label.starts_with("-- ") ? after_dashes : usage) += " [" + label + ']';
+      }
+    }
+  }
+  std::erase_if(rows, [](const Row& row) { return row.heading.empty(); });
+  std::size_t width = 0;
+  for (const Row& row : rows) width = std::max(width, row.label.size());
+
+  std::string text = fmt::format("{}\nUsage: {} [OPTIONS]{}\n", app->get_description(), usage, after_dashes);
+  while (!rows.empty()) {
+    const std::string heading = rows.front().heading;
+    text += fmt::format("\n{}:\n", heading);
+    for (const Row& row : rows) {
+      if (row.heading == heading) text += fmt::format("  {:<{}}  {}\n", row.label, width, row.help);
+    }
+    std::erase_if(rows, [&](const Row& row) { return row.heading == heading; });
+  }
+  return app->get_footer().empty() ? text : fmt::format("{}\n{}\n", text, app->get_footer());
+}
+
 }  // namespace
 
 int Command::run_program(int argc, char** argv, void (*define)(Command)) {
   CLI::App app("Keeps your machines busy with an expensive simulator, and answers questions about it.",
                "shoal");
   try {
-    app.set_version_flag("--version", "shoal " SHOAL_VERSION);
+    app.formatter_fn(format_help);
+    app.set_help_flag("-h,--help", "Print this help");
+    app.set_version_flag("--version", "shoal " SHOAL_VERSION, "Print the version");
     Action chosen;
     define(Command(&app, &chosen));
     try {
@@ -120,7 +175,9 @@ Command Command::subcommand(const std::string& name, const std::string& help) co
 
 template <class T>
 void Command::optional(const std::string& name, T& value, const std::string& help) const {
-  CLI::Option* option = placed(app_->add_option(name, value, help))->transform(unmarked);
+  const std::size_t space = name.find(' ');
+  CLI::Option* option = placed(app_->add_option(name.substr(0, space), value, help))->transform(unmarked);
+  option->type_name(space != name.npos ? name.substr(space + 1) : name.starts_with('-') ? "N" : "");
   // A repeated option takes one value each time, so that it cannot swallow the arguments after it.
   if (name.starts_with('-')) option->allow_extra_args(false);
 }
@@ -128,7 +185,7 @@ void Command::optional(const std::string& name, T& value, const std::string& hel
 template <class T>
 void Command::required(const std::string& name, T& value, const std::string& help) const {
   optional(name, value, help);
-  app_->get_option(name)->required();
+  app_->get_option(name.substr(0, name.find(' ')))->required();
 }
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) const {

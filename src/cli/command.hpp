@@ -30,7 +30,7 @@ class Command {
   Command hidden() const { return under(""); }
   /// Ends the help with this text.
   void footer(const std::string& text) const;
-  /// A name that starts with dashes is an option; any other is a positional argument.
+  /// A name with dashes is an option, as "--out DIR" with the help's word for its value; else an argument.
   template <class T>
   void optional(const std::string& name, T& value, const std::string& help) const;
   template <class T>

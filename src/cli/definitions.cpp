@@ -154,32 +154,34 @@ void add_kind(const Command& program, const DefinitionKind& kind) {
     if (kind.noun == "analyzer") form.text({"--simulator", "NAME", "Whose analyzer, if that is unclear"});
     return form;
   };
-  const Form::Argument name{"name", "", "Its name or id"};
+  const std::string one = (kind.noun == "analyzer" ? "an " : "a ") + kind.noun;
+  const Form::Argument name{"name", "", "The " + kind.noun + "'s name or id"};
 
-  const Form adding = subcommand("add", "Add one, from a JSON file, flags or both");
+  const Form adding = subcommand("add", "Add " + one + ", from a JSON file, flags or both");
   adding.text({"source", "", "FILE.json, - for standard input, or a name"}, Times::once);
-  adding.under("Fields").text({"--name", "NAME", "In place of the file's"});
+  adding.under("Fields").text({"--name", "NAME", "Its name, in place of the file's"});
   kind.add_fields(adding.under("Fields"));
   adding.on_run([&kind](Call& call) { return add(call, kind.noun); });
 
-  subcommand("list", "List them").on_run([&kind](Call& call) { return list(call, kind); });
+  subcommand("list", "List the " + kind.noun + 's').on_run([&kind](Call& call) { return list(call, kind); });
 
-  const Form showing = subcommand("show", "Show one; with --json, as a file for add and edit");
+  const Form showing = subcommand("show", "Show " + one + "; with --json, as a file for add and edit");
   showing.text(name, Times::once);
   showing.on_run([&kind](Call& call) {
     call.print(call.send("show_" + kind.noun), print_record);
     return success;
   });
 
-  const Form editing = subcommand("edit", "Change the fields that a JSON file or the flags give");
-  editing.text({"record", "", name.help}, Times::once);
+  const Form editing =
+      subcommand("edit", "Change those fields of " + one + " that a JSON file or the flags give");
+  editing.text({"record", "NAME", name.help}, Times::once);
   editing.text({"file", "", "FILE.json, or - for standard input"});
   editing.list({"--reset", "FIELD", "Give a field its default; may be repeated"});
   editing.under("Fields").text({"--name", "NAME", "A new name"});
   kind.add_fields(editing.under("Fields"));
   editing.on_run([&kind](Call& call) { return edit(call, kind.noun); });
 
-  const Form removing = subcommand("remove", "Remove one; it asks before it erases results");
+  const Form removing = subcommand("remove", "Remove " + one + "; it asks before it erases results");
   removing.text(name, Times::once);
   removing.may_erase();
   removing.on_run([&kind](Call& call) {
@@ -188,7 +190,7 @@ void add_kind(const Command& program, const DefinitionKind& kind) {
     return success;
   });
 
-  command.subcommand("template", "Print a file to start from").on_run([&kind] {
+  command.subcommand("template", "Print a definition to start from").on_run([&kind] {
     fmt::print("{}", kind.example);
     return success;
   });

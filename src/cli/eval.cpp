@@ -131,12 +131,13 @@ void add_eval(Command program) {
   const auto given = std::make_shared<Arguments>();
   command.required("url", given->url, "The server or balancer, as in http://localhost:4242");
   command.required("model", given->model, "The model's name");
-  command.optional("numbers", given->numbers, "They fill the model's inputs in order");
-  command.optional("--config", given->config, "The model's config, as a JSON object");
-  command.optional("--points", given->points,
+  command.optional("numbers", given->numbers, "The point; its numbers fill the model's inputs in order");
+  command.optional("--config JSON", given->config, "The model's config, as a JSON object");
+  command.optional("--points FILE", given->points,
                    "A table with a point in each row; the outputs are printed as CSV");
-  command.optional("--column", given->columns,
-                   "Take the next number from this column; repeat it (default: all, in order)");
+  command.optional("--column NAME", given->columns,
+                   "A column of --points, in the model's order; may be repeated (default: all)");
+  command.footer("For example:\n  shoal eval http://localhost:4242 forward 1.5 -2");
   command.on_run([given] { return given->points.empty() ? run_point(*given) : run_table(*given); });
 }
 

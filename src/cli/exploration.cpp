@@ -9,7 +9,7 @@ namespace shoal::cli {
 
 void add_method_flags(Command command, study::MethodFlags& flags, const std::string& method_help,
                       const std::string& samples_help) {
-  command.optional("--method", flags.method, method_help);
+  command.optional("--method METHOD", flags.method, method_help);
   command.optional("--samples", flags.samples, samples_help);
   command.optional("--level", flags.level, "The level to study, counting from 0 (default: the last)");
 }

@@ -39,7 +39,7 @@ void add_workspace_flag(const Command& command) {
     given_workspace = folder;
   };
   command.each("--workspace", "DIR", Command::Times::optional, take,
-               "The campaigns' folder (default: $SHOAL_WORKSPACE, else ./shoal-data)");
+               "The workspace's folder (default: $SHOAL_WORKSPACE, else ./shoal-data)");
 }
 
 std::filesystem::path chosen_workspace() {
@@ -163,30 +163,34 @@ void Form::may_start_programs() const {
 void Form::order() const {
   const Form form = under("Where and how");
   form.text({"--host", "NAME", "A host or a group (default: the simulator's first, else localhost)"});
-  form.text({"--jobs", "N", "How many at a time"});
-  form.pairs({"--host-parameter", "KEY=VALUE", "For the scheduler; may be repeated", "host_parameters"});
-  form.text({"--mpi-procs", "N", "MPI processes of each"});
-  form.text({"--omp-threads", "N", "OpenMP threads of each"});
-  form.text({"--priority", "LEVEL", "high, normal or low"});
-  form.text({"--time-limit", "TIME", "For each, as in 90s, 10m, 2h, 1d or 1:30:00"});
-  form.text({"--pack", "N", "How many share one job of the scheduler; 1 is no packing"});
+  form.text({"--jobs", "N", "How many run at a time (default: as many as the host takes)"});
+  form.pairs({"--host-parameter", "KEY=VALUE", "For the scheduler, as in partition=short; may be repeated",
+              "host_parameters"});
+  form.text({"--mpi-procs", "N", "MPI processes of each run"});
+  form.text({"--omp-threads", "N", "OpenMP threads of each run"});
+  form.text({"--priority", "LEVEL", "high, normal (default) or low"});
+  form.text({"--time-limit", "TIME", "For each run, as in 90s, 10m, 2h, 1d or 1:30:00"});
+  form.text(
+      {"--pack", "N", "How many runs share one job of the scheduler; 1 is no packing (default: automatic)"});
 }
 
 void Form::selection() const {
   const Form form = under("Which");
-  form.list({"--where", "TEST", "As in 'p1>=2', 'r.energy<0' or 'name~^ab'; may be repeated"});
+  form.list({"--where", "TEST",
+             "On a parameter or a result, as in 'n>=2', 'r.energy<0' or 'name~^ab'; may be repeated"});
   form.text({"--filter", "NAME", "The conditions of a saved filter"});
   form.list(
       {"--status", "STATE", "created, submitted, running, finished, failed or cancelled; may be repeated"});
   form.list({"--in-set", "ID", "Of this parameter set; may be repeated", "sets"});
   form.text({"--version", "TEXT", "Made by this version of the program"});
-  form.text({"--not-version", "TEXT", "Made by any other"});
+  form.text({"--not-version", "TEXT", "Made by any version but this"});
 }
 
 void Form::paging() const {
-  text({"--sort", "KEY", "As in p1 or r.energy; --sort=-r.energy puts the largest first"});
-  text({"--limit", "N", "How many to list (default 100, at most 10000)"});
-  text({"--after", "CURSOR", "Go on from an earlier list"});
+  text({"--sort", "KEY",
+        "By a parameter or a result, as n or r.energy; --sort=-r.energy puts the largest first"});
+  text({"--limit", "N", "How many to list (default: 100, at most 10000)"});
+  text({"--after", "CURSOR", "Go on where an earlier list ended; it prints the cursor"});
 }
 
 void Form::on_run(std::function<ExitStatus(Call&)> action) const {

@@ -77,19 +77,21 @@ std::vector<pool::PoolOptions> pools_from(const Arguments& given) {
 
 void add_load_balancer(Command program) {
   const Command command =
-      program.subcommand("load-balancer", "Stand in for UM-Bridge's, with its slurm_scripts/job.sh");
+      program.subcommand("load-balancer", "Stand in for UM-Bridge's balancer, with its slurm_scripts/job.sh");
   const auto given = std::make_shared<Arguments>();
   command.optional("--port", given->port, "Where clients connect (default: 4242)");
   command.optional("--num-server", given->servers, "How many servers to keep (default: 1)");
-  command.optional("--scheduler", given->scheduler,
-                   "slurm. Without --num-server, servers come and go with the queue");
-  command.optional("--max-servers", given->max_servers, "The most that come for each script (default: 100)");
-  command.optional("--idle-timeout", given->idle_timeout,
-                   "Seconds before an idle one of them goes (default: 60)");
+  command.optional("--scheduler KIND", given->scheduler,
+                   "Only slurm. Given without --num-server, servers come and go with the queue");
+  command.optional("--max-servers", given->max_servers,
+                   "The most servers of each job script, if they come and go (default: 100)");
+  command.optional("--idle-timeout SECONDS", given->idle_timeout,
+                   "How long such a server may idle (default: 60)");
   command.optional("--delay-ms", given->delay_ms, "Has no effect: submissions are at least 2 s apart");
-  command.optional("--start-timeout", given->start_timeout,
-                   "Seconds a running script may take to write its URL (default: 3600)");
-  command.optional("--trace", given->trace, "Append a line for each request to this file; see shoal trace");
+  command.optional("--start-timeout SECONDS", given->start_timeout,
+                   "How long a running script may take to write its URL (default: 3600)");
+  command.optional("--trace FILE", given->trace,
+                   "Append a line for each request to this file; see `shoal trace`");
   add_access_flags(command, given->access);
   command.on_run([given] {
     const std::vector<pool::PoolOptions> pools = pools_from(*given);

@@ -9,6 +9,11 @@ int main(int argc, char** argv) {
   if (std::filesystem::path(argv[0]).filename() == "oacis_cli") return run_as_oacis_cli(arguments);
   if (std::filesystem::path(argv[0]).filename() == "load-balancer") arguments = as_load_balancer(arguments);
   return Command::run_program(arguments.size(), arguments.data(), [](Command program) {
+    program.footer(
+        "Each command has its own --help. To begin:\n"
+        "  shoal example                            # list the examples\n"
+        "  shoal example traffic                    # sweep a simulator\n"
+        "  shoal example tohoku                     # infer a model's parameters from data");
     add_example(program.under("Get started"));
     add_completion(program.under("Get started"));
 

@@ -44,12 +44,12 @@ void add_optimize(Command program) {
                   return print_best(study::run_optimization(file, setup, *flags), setup);
                 });
   command.optional(
-      "--minimize", flags->minimize,
+      "--minimize OUTPUT", flags->minimize,
       "An output's name, or its number from 0 (default: with data the posterior mode, else the only output)");
-  command.optional("--maximize", flags->maximize, "The same, for a maximum");
+  command.optional("--maximize OUTPUT", flags->maximize, "Seek this output's maximum instead");
   command.optional("--budget", flags->budget,
                    "How many solves to spend in all (default: until the best value settles)");
-  command.optional("--method", flags->method.method,
+  command.optional("--method METHOD", flags->method.method,
                    "auto (default), bayesian for a costly model, or evolution for a cheap one");
   command.optional("--level", flags->method.level,
                    "The level to search, counting from 0 (default: the last)");

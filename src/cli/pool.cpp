@@ -28,17 +28,17 @@ void add_pool(Command program) {
   const auto given = std::make_shared<Arguments>();
   const auto subcommand = [&](const std::string& name, const std::string& help) {
     const Command added = command.subcommand(name, help);
-    added.required("balancer", given->balancer, "Its URL, as in http://localhost:4242");
+    added.required("balancer", given->balancer, "The balancer's URL, as in http://localhost:4242");
     return added;
   };
 
   const Command join = subcommand("join", "Add a server that already runs");
-  join.required("server", given->server, "Its URL, as the balancer reaches it");
-  join.optional("--pool", given->pool, "Which pool, if there are several");
+  join.required("server", given->server, "The server's URL, as the balancer reaches it");
+  join.optional("--pool NAME", given->pool, "Which pool, if there are several");
   join.on_run([given] { return change(pool::join_path, *given); });
 
   const Command leave = subcommand("leave", "Remove a server, and wait until it has finished its work");
-  leave.required("server", given->server, "Its URL, as it was given");
+  leave.required("server", given->server, "The server's URL, as it was given");
   leave.on_run([given] { return change(pool::leave_path, *given); });
 
   subcommand("status", "Print the queues and the servers as JSON").on_run([given] {

@@ -60,8 +60,8 @@ void add_propagate(Command program) {
       add_study(program, "propagate", "Find how the outputs vary with uncertain parameters",
                 study::DataIs::ignored, run);
   add_method_flags(command, given->flags, "qmc (default), mc, or mlmc for a model with several levels",
-                   "How many (default 1024); with a tolerance, how many to start with");
-  command.optional("--tolerance", given->tolerance,
+                   "How many samples (default: 1024); with a tolerance, how many to start with");
+  command.optional("--tolerance ERROR", given->tolerance,
                    "Sample until each mean's 95% interval is this close on either side");
 }
 

@@ -25,12 +25,12 @@ ExitStatus run(Call& call) {
 
 void add_results(Command program) {
   const Form form(program, "results", "Print a table with a row for each run, or the means of each set");
-  form.text({"simulator", "", "If there are several"});
+  form.text({"simulator", "", "Which simulator, if there are several"});
   form.text({"--format", "FORMAT", "csv (default) or json"});
   form.flag("--mean", "A row for each set: means, standard errors, and counts of failed and missing values");
   form.list({"--column", "KEY", "Only this key of the results; may be repeated", "columns"});
   form.flag("--provenance", "Add the host, version, times, exit code and error of each run");
-  form.under("Which").text({"--analyzer", "NAME", "Its analyses, and not the runs"});
+  form.under("Which").text({"--analyzer", "NAME", "That analyzer's analyses, and not the runs"});
   form.selection();
   form.flag("--whole-sets", "Conditions on results test each set's mean, and keep all its runs");
   form.on_run(run);

@@ -44,11 +44,12 @@ void add_sensitivity(Command program) {
       print_output(output, file.parameter_names);
     return conclude(summary, setup);
   };
-  add_method_flags(
-      add_study(program, "sensitivity", "Find which parameters the outputs depend on", study::DataIs::ignored,
-                run),
-      *flags, "sobol (default), surrogate for a costly model, or morris to screen many parameters",
-      "For sobol, of parameters + 2 solves each (default 4096); for surrogate, solves; for morris, walks");
+  add_method_flags(add_study(program, "sensitivity", "Find which parameters the outputs depend on",
+                             study::DataIs::ignored, run),
+                   *flags,
+                   "sobol (default), surrogate for a costly model, or morris to screen many parameters",
+                   "Samples of sobol (default: 4096), solves of surrogate (100 per parameter, up to 1000) "
+                   "or walks of morris (20)");
 }
 
 }  // namespace shoal::cli

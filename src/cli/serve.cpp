@@ -86,14 +86,15 @@ void add_serve(Command program) {
       program.subcommand("serve", "Serve the workspace's web pages and API, and print their URL");
   const auto given = std::make_shared<Arguments>();
   add_workspace_flag(command);
-  command.optional("--port", given->port, "Default 3000; 0 picks a free one");
+  command.optional("--port", given->port, "Where browsers connect (default: 3000; 0 picks a free one)");
   command.flag("--read-only", given->read_only,
                "Change and execute nothing, and show no secrets; other commands go on working");
   command.flag("--public", given->is_public, "With --read-only: ask for no token");
-  command.optional("--access", given->access,
+  command.optional("--access LEVEL", given->access,
                    "What the URL allows: read, run (no edits of commands or hosts) or manage (default)");
-  command.optional("--listen", given->listen, "Listen on this address (default 127.0.0.1; 0.0.0.0 for all)");
-  command.optional("--public-url", given->public_url,
+  command.optional("--listen ADDRESS", given->listen,
+                   "Listen on this address (default: 127.0.0.1; 0.0.0.0 for all)");
+  command.optional("--public-url URL", given->public_url,
                    "What browsers call the server behind a proxy, such as https://lab.example/shoal");
   command.hidden().flag("--on-demand", given->on_demand, "How commands start an owner");
   command.on_run([given] { return serve(*given); });
@@ -103,9 +104,10 @@ void add_serve(Command program) {
   stopping.on_run(stop);
 
   const Form setting(program, "settings", "Show or change when and where notifications are sent");
+  setting.text({"--notification-level", "N",
+                "0: never; 1: when a simulator is done (default); 2: also a set; 3: also a run"});
   setting.text(
-      {"--notification-level", "N", "0 never; 1 when a simulator is done; 2 also a set; 3 also a job"});
-  setting.text({"--webhook-url", "URL", "Takes Slack's JSON. - reads it from stdin, and '' removes it"});
+      {"--webhook-url", "URL", "A webhook as Slack's; - reads the URL from stdin, and '' removes it"});
   setting.text({"--public-url", "URL", "Where the webhook's links lead"});
   setting.flag("--test", "Send the webhook a message now");
   setting.on_run(settings);

@@ -27,9 +27,9 @@ void print_sets(const Json& page) {
 void add_set(Command program) {
   const Command command = program.subcommand("set", "List, show and remove parameter sets");
 
-  const Form listing(command, "list", "List them, oldest first");
-  listing.text({"simulator", "", "If there are several"});
-  listing.list({"--where", "TEST", "On a parameter or a result's mean, as in 'p1>=2'; may be repeated"});
+  const Form listing(command, "list", "List parameter sets, oldest first");
+  listing.text({"simulator", "", "Which simulator, if there are several"});
+  listing.list({"--where", "TEST", "On a parameter or a result's mean, as in 'n>=2'; may be repeated"});
   listing.text({"--filter", "NAME", "The conditions of a saved filter"});
   listing.paging();
   listing.on_run([](Call& call) {
@@ -37,16 +37,16 @@ void add_set(Command program) {
     return success;
   });
 
-  const Form showing(command, "show", "Show one, with its folder and its runs");
-  showing.text({"id", "", "As the list gives it"}, Command::Times::once);
+  const Form showing(command, "show", "Show one set, with its folder and its runs");
+  showing.text({"id", "", "Its id, as the list gives it"}, Command::Times::once);
   showing.on_run([](Call& call) {
     call.print(call.send("show_set"), print_record);
     return success;
   });
 
-  const Form removing(command, "remove", "Erase some, with their runs and analyses; it asks first");
-  removing.list({"targets", "", "A simulator, or ids"});
-  removing.list({"--where", "TEST", "On a parameter, as in 'p1>=2'; may be repeated"});
+  const Form removing(command, "remove", "Erase sets, with their runs and analyses; it asks first");
+  removing.list({"targets", "NAME|ID", "A simulator's name, or ids of sets"});
+  removing.list({"--where", "TEST", "On a parameter, as in 'n>=2'; may be repeated"});
   removing.flag("--all", "Every set of the simulator");
   removing.may_erase();
   removing.on_run([](Call& call) {

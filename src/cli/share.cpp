@@ -26,7 +26,7 @@ void add_share(Command program) {
 
   const Form exporting(program, "export", "Write the web pages as files that any web server can host");
   exporting.text({"folder", "", "A new folder, or an earlier export"}, Command::Times::once);
-  exporting.text({"--simulator", "NAME", "Only this one"});
+  exporting.text({"--simulator", "NAME", "Only this simulator (default: all)"});
   exporting.on_run([](Call& call) { return update(call, "export"); });
 }
 

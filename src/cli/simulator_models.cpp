@@ -87,17 +87,18 @@ void add_simulator_flags(const Command& command) {
 }
 
 void add_simulator_serve(const Command& simulator) {
-  const Form form(simulator, "serve", "Serve one as a UM-Bridge model; each evaluation is a run");
+  const Form form(simulator, "serve", "Serve a simulator as a UM-Bridge model; each evaluation is a run");
   const auto given = std::make_shared<Serving>();
-  form.text({"simulator", "", "Its name"}, Command::Times::once);
+  form.text({"simulator", "", "The simulator's name"}, Command::Times::once);
   const auto list = [&](const char* flag, std::vector<std::string>& keys, const char* help) {
     form.command().each(
         flag, "KEY", Command::Times::any, [&keys](const std::string& key) { keys.push_back(key); }, help);
   };
-  list("--input", given->inputs, "A parameter in the input vector; repeat it (default: every Float)");
-  list("--output", given->outputs, "A result in the output vector, or a list as 'curve[20]'; repeat it");
-  form.command().optional("--name", given->name, "The model's name (default: forward)");
-  form.command().optional("--port", given->options.port, "Default: $PORT, else 4242");
+  list("--input", given->inputs, "A parameter in the input vector; may be repeated (default: every Float)");
+  list("--output", given->outputs,
+       "A result in the output vector, or a list as 'curve[20]'; may be repeated");
+  form.command().optional("--name NAME", given->name, "The model's name (default: forward)");
+  form.command().optional("--port", given->options.port, "Where clients connect (default: $PORT, else 4242)");
   add_access_flags(form.command(), given->options.access);
   form.may_start_programs();
   form.order();

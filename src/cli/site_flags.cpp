@@ -13,23 +13,24 @@ std::function<sites::SiteOptions()> add_site_flags(const Command& command) {
     std::optional<std::int64_t> lease;
   };
   const auto given = std::make_shared<Arguments>();
-  command.optional("command", given->site.command, "After --: starts one server, which listens on $PORT");
+  command.optional("command -- COMMAND", given->site.command, "Starts one server, which listens on $PORT");
   command.optional("--threads", given->threads,
                    "Each server's OMP_NUM_THREADS (default: its share of the cores, or of its job)");
-  command.optional("--start-timeout", given->start_timeout,
-                   "Seconds a server may take to start (default: 300)");
-  command.optional("--scheduler", given->site.scheduler,
+  command.optional("--start-timeout SECONDS", given->start_timeout,
+                   "How long a server may take to start (default: 300)");
+  command.optional("--scheduler KIND", given->site.scheduler,
                    "What starts the servers: local (default), slurm, pbs, torque or gridengine");
-  command.optional("--option", given->site.options,
+  command.optional("--option ARG", given->site.options,
                    "For sbatch or qsub, as in --option=--time=2:00:00; may be repeated");
-  command.optional("--setup", given->site.setup, "Commands for bash that run before each server");
-  command.optional("--host", given->site.host, "Start the servers from this machine, reached by ssh");
-  command.optional("--remote-directory", given->site.remote_directory,
+  command.optional("--setup BASH", given->site.setup, "Commands for bash that run before each server");
+  command.optional("--host NAME", given->site.host,
+                   "Start the servers from that machine, through ssh (default: this one)");
+  command.optional("--remote-directory DIR", given->site.remote_directory,
                    "Where servers run on that host (default: the home folder)");
-  command.optional("--node-address", given->site.node_address,
+  command.optional("--node-address BASH", given->site.node_address,
                    "A command that prints a node's address (default: its name is used)");
-  command.optional("--lease", given->lease,
-                   "Seconds that jobs outlast a balancer that is cut off (default: 120)");
+  command.optional("--lease SECONDS", given->lease,
+                   "How long jobs outlast a balancer that is cut off (default: 120)");
   return [given] {
     sites::SiteOptions site = given->site;
     site.scheduler = lower_case(site.scheduler);

@@ -26,7 +26,7 @@ void print_status(const Json& status) {
 
 void add_status(Command program) {
   const Form form(program, "status", "Count the runs in each state, and say what holds any up");
-  form.text({"simulator", "", "Only of this one"});
+  form.text({"simulator", "", "Only this simulator's runs (default: all)"});
   form.on_run([](Call& call) {
     call.print(call.send("status"), print_status);
     return success;

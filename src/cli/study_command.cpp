@@ -51,8 +51,8 @@ Command add_study(Command program, const std::string& method, const std::string&
   const Command command = program.subcommand(method, help);
   const auto given = std::make_shared<Arguments>(Arguments{method, data, std::move(action)});
   command.required("problem", given->problem, "The problem file, in TOML or JSON");
-  command.required("--out", given->out, "The folder for the results and the log of solves");
-  command.optional("--seed", given->seed, "Fixes every random number (default 0)");
+  command.required("--out DIR", given->out, "The folder for the results and the log of solves");
+  command.optional("--seed", given->seed, "Fixes every random number (default: 0)");
   command.flag("--same-model", given->same_model,
                "Keep the logged solves although the model's command or files have changed");
   add_activity_flag(command);

@@ -259,25 +259,27 @@ void add_fit(Command parent) {
       parent.subcommand("fit", "Fit a surrogate to a table, a simulator's runs or a problem file's model");
   const auto given = std::make_shared<FitArguments>();
   command.required("source", given->source, "A table, a simulator's name, or a problem file (.toml)");
-  command.required("--out", given->out, "The file to save it in");
-  command.optional("--input", given->inputs, "A column or parameter that holds an input; repeat it");
-  command.optional("--output", given->outputs,
-                   "A column or result that holds an output; repeat it (default: the rest)");
+  command.required("--out FILE", given->out, "The file to save the surrogate in");
+  command.optional("--input NAME", given->inputs,
+                   "A column or parameter that holds an input; may be repeated");
+  command.optional("--output NAME", given->outputs,
+                   "A column or result that holds an output; may be repeated (default: the rest)");
   command.optional("--level", given->level, "The problem's level to learn (default: the last)");
-  command.optional("--points", given->points, "How many solves to spread over the prior (default 512)");
-  command.optional("--seed", given->seed, "Fixes those points (default 0)");
+  command.optional("--points", given->points, "How many solves to spread over the prior (default: 512)");
+  command.optional("--seed", given->seed, "Fixes those points (default: 0)");
   command.flag("--same-model", given->same_model,
                "Keep the logged solves or stored runs although the model's files have changed");
-  command.optional("--kernel", given->kernel, "matern32, matern52 (the default) or rbf");
+  command.optional("--kernel KIND", given->kernel,
+                   "matern52 (default), matern32 for a rough response, or rbf for a very smooth one");
   command.flag("--shared-kernel", given->shared_kernel,
-               "One kernel for all outputs, as more than 8 always have");
-  command.flag("--json", given->json, "Print the errors as JSON");
+               "Fit one kernel for all outputs, which is faster (default: with more than 8)");
+  command.flag("--json", given->json, "Print the leave-one-out errors as JSON");
   const Command runs = command.under("For a simulator");
   runs.each(
       "--where", "TEST", Command::Times::any,
       [given](const std::string& test) { given->where.push_back(test); },
       "Only these runs, as in 'n=20'; may be repeated");
-  runs.optional("--version", given->version, "Only the runs of this version");
+  runs.optional("--version TEXT", given->version, "Only the runs of this version");
   add_simulator_flags(command);
   command.on_run([given] { return fit(*given); });
 }
@@ -290,14 +292,16 @@ void add_surrogate(Command program) {
   const Command once = parent.subcommand("predict", "Print a surrogate's predictions as CSV");
   const Command server = parent.subcommand("serve", "Serve a surrogate as a UM-Bridge model, with gradients");
   const auto given = std::make_shared<UseArguments>();
-  for (const Command& command : {once, server}) command.required("file", given->file, "As `fit` saved it");
+  for (const Command& command : {once, server})
+    command.required("file", given->file, "The surrogate, as `shoal surrogate fit` saved it");
   once.optional("numbers", given->numbers, "The inputs, in order");
-  once.optional("--points", given->points, "A table with a column for each input, and a point in each row");
+  once.optional("--points FILE", given->points,
+                "A table with a column for each input, and a point in each row");
   once.flag("--sd", given->sd, "Add each output's predictive standard deviation");
   once.flag("--gradient", given->gradient, "Add each output's derivative by each input");
   once.on_run([given] { return predict(*given); });
-  server.optional("--name", given->name, "The model's name (default: forward)");
-  server.optional("--port", given->serving.port, "Default: $PORT, else 4242");
+  server.optional("--name NAME", given->name, "The model's name (default: forward)");
+  server.optional("--port", given->serving.port, "Where clients connect (default: $PORT, else 4242)");
   add_access_flags(server, given->serving.access);
   server.on_run([given] { return serve(*given); });
 }

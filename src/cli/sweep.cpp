@@ -105,12 +105,12 @@ ExitStatus analyze(Call& call) {
 
 void add_sweep(Command program) {
   const Form sweeping(program, "sweep", "Run a simulator on every combination of some values");
-  sweeping.text({"simulator", "", "Its name"}, Times::once);
+  sweeping.text({"simulator", "", "The simulator's name"}, Times::once);
   add_parameter_flags(sweeping);
   sweeping.text({"--table", "FILE", "Points, one a row, with a column for each parameter"});
   sweeping.list({"--in-set", "ID", "An existing parameter set, in place of values; may be repeated", "sets"});
   sweeping.text(
-      {"--runs", "N", "How many runs each set is to have (default 1, or with a target 10 at first)"});
+      {"--runs", "N", "How many runs each set is to have (default: 1, or with a target 10 at first)"});
   sweeping.flag("--same-seeds",
                 "Give the first runs of all sets one seed, the second runs another, and so on");
   sweeping.text({"--seeds", "N,N,...", "Give each set a run with each of these seeds"});
@@ -118,13 +118,13 @@ void add_sweep(Command program) {
   add_waiting_flags(sweeping);
   const Form design = sweeping.under("Sample the ranges");
   design.text({"--design", "KIND", "lhs, sobol or random; a range is then LOW:HIGH, LOW:HIGH:log or a list"});
-  design.text({"--samples", "N", "How many points it has"});
-  design.text({"--design-seed", "N", "Gives other points (default 0)"});
+  design.text({"--samples", "N", "How many points the design has"});
+  design.text({"--design-seed", "N", "Another number gives other points (default: 0)"});
   const Form aiming = sweeping.under("Add runs until the means are precise");
   aiming.pairs(
       {"--target-se", "KEY=ERROR", "A result's standard error, as 0.01 or 2% of its mean; may be repeated"});
-  aiming.text({"--max-runs", "N", "The most for one set (default 1000, unless there is a budget)"});
-  aiming.text({"--budget", "N", "The most for all sets together"});
+  aiming.text({"--max-runs", "N", "The most runs for one set (default: 1000, unless there is a budget)"});
+  aiming.text({"--budget", "N", "The most runs for all sets together"});
   sweeping.order();
   sweeping.command().footer(
       "Repeating a sweep adds only what is missing. For example:\n"
@@ -132,12 +132,12 @@ void add_sweep(Command program) {
   sweeping.on_run(sweep);
 
   const Form targets(program, "targets", "Say which sets missed a sweep's --target-se; exit 3 if any did");
-  targets.text({"simulator", "", "Its name"});
+  targets.text({"simulator", "", "Which simulator, if there are several"});
   targets.list({"--in-set", "ID", "Only this parameter set; may be repeated", "sets"});
   targets.on_run(show_targets);
 
   const Form analyzing(program, "analyze", "Run an analyzer on finished runs, or on their sets");
-  analyzing.text({"analyzer", "", "Its name"}, Times::once);
+  analyzing.text({"analyzer", "", "The analyzer's name"}, Times::once);
   add_parameter_flags(analyzing);
   analyzing.text({"--simulator", "NAME", "Whose analyzer, if that is unclear"});
   analyzing.flag("--first-run-only", "Only on one run of each set");

@@ -34,8 +34,8 @@ void add_trace(Command program) {
   const Command command =
       program.subcommand("trace", "Show the idle gaps and the timeline of a balancer's trace");
   const auto given = std::make_shared<Arguments>();
-  command.required("file", given->file, "Written by shoal balance --trace");
-  command.optional("--out", given->out, "Draw the timeline into this HTML file");
+  command.required("file", given->file, "The trace, as `shoal balance --trace` wrote it");
+  command.optional("--out FILE", given->out, "Draw the timeline into this HTML file");
   command.flag("--json", given->json, "Print the figures as JSON, in seconds");
   command.on_run([given] { return run(*given); });
 }

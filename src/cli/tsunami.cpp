@@ -248,20 +248,22 @@ void add_tsunami(Command program) {
   const auto arguments = std::make_shared<Arguments>();
   for (const Command& command : {once, server}) {
     command.required("scenario", arguments->scenario, "The scenario file");
-    command.optional("--threads", arguments->threads, "Default: $OMP_NUM_THREADS, else every allotted core");
+    command.optional("--threads", arguments->threads,
+                     "Threads for one solve (default: $OMP_NUM_THREADS, else every allotted core)");
   }
-  once.optional("--level", arguments->level, "Counted from 0; default: the last");
-  once.optional("--shift", arguments->shift, "X,Y: move the source east and north, in metres");
-  once.optional("--out", arguments->out, "A folder for gauge series, netCDF maps and a report");
-  once.optional("--snapshots", arguments->snapshots, "With --out: how many after time 0; default: 20");
-  once.optional("--arrival-height", arguments->arrival_height,
-                "With --out: the change in metres that marks a wave's arrival; default: 0.02");
+  once.optional("--level", arguments->level, "The level to solve, counting from 0 (default: the last)");
+  once.optional("--shift X,Y", arguments->shift, "Move the source east and north, in metres");
+  once.optional("--out DIR", arguments->out, "A folder for gauge series, netCDF maps and a report");
+  once.optional("--snapshots", arguments->snapshots,
+                "With --out: how many maps of the surface follow that at time 0 (default: 20)");
+  once.optional("--arrival-height METRES", arguments->arrival_height,
+                "With --out: the change of depth that marks the wave's arrival (default: 0.02)");
   records.required("scenario", arguments->scenario, "The scenario file");
   for (const Command& command : {once, records})
     command.flag("--json", arguments->json, "Print the result as JSON");
   records.on_run([arguments] { return print_observed(*arguments); });
   once.on_run([arguments] { return complaining_once(run, *arguments); });
-  server.optional("--port", arguments->port, "Default: $PORT, else 4242");
+  server.optional("--port", arguments->port, "Where clients connect (default: $PORT, else 4242)");
   add_access_flags(server, arguments->access);
   server.on_run([arguments] { return complaining_once(serve, *arguments); });
 }

@@ -168,8 +168,8 @@ ExitStatus order_and_wait(Call& call, std::string_view route,
 
 void add_wait(Command program) {
   const Form form(program, "wait", "Wait until nothing is pending; exit 1 if anything has failed");
-  form.text({"simulator", "", "Only for this one"});
-  form.text({"--analyzer", "NAME", "Only for its analyses"});
+  form.text({"simulator", "", "Only for this simulator (default: all)"});
+  form.text({"--analyzer", "NAME", "Only for that analyzer's analyses"});
   form.list({"--in-set", "ID", "Only for this parameter set; may be repeated", "sets"});
   form.on_run([](Call& call) {
     catch_interrupts();
