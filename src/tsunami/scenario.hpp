@@ -56,7 +56,7 @@ struct Level {
   int subcells() const { return 2 * degree + 1; }
 };
 
-/// What a scenario file says. docs/tsunami.md describes each key.
+/// What a scenario file says. docs/scenario-file.md describes each key.
 struct Scenario {
   Domain domain;
   GridFile bathymetry;

@@ -1,4 +1,4 @@
-// What `shoal optimize` puts into report.html. docs/optimization.md describes the summary's fields.
+// What `shoal optimize` puts into report.html. docs/study-output.md describes the summary's fields.
 import type { Statistic, StudyData } from "../../data";
 import type { Bounds, ExplorationSummary } from "../exploration";
 
