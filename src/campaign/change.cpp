@@ -86,10 +86,10 @@ Id Change::add_set(const Executable& simulator, std::string_view parameters, con
 void Change::add_job(const JobRef& job, const JobContent& content) {
   database().run(
       "INSERT INTO jobs (executable, set_id, id, status, order_key, run_id, seed, parameters, earlier, "
-      "request_key, created_at) VALUES (?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?)",
+      "request_key, replaces, created_at) VALUES (?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?)",
       {job.executable, job.set, job.id, job.order, job.run ? store::Value(job.run) : store::Value(),
        content.seed, content.parameters ? store::Value(store::Blob{*content.parameters}) : store::Value(),
-       content.earlier, content.request_key, time_});
+       content.earlier, content.request_key, content.replaces, time_});
   count(job, 1);
 }
 
@@ -128,6 +128,28 @@ void Change::remove(const JobRef& job, Files files) {
     if (job.status != Status::created) discard(directory_of(job));
   }
   remove_row(job, files);
+}
+
+void Change::set_aside(const JobRef& job) {
+  for (const JobRef& analysis :
+       refs_in(database().query("SELECT " SHOAL_WHOLE_JOB " FROM jobs WHERE run_id = ?", {job.id}))) {
+    remove_row(analysis, Files::erase);  // This concerns only what a host still holds.
+  }
+  remove_row(job, Files::keep);
+}
+
+void Change::discard_replaced(const JobRef& job) {
+  const JobRow row = JobRow::find(database(), job.id).value();
+  const std::int64_t count = row.integer(JobRow::replaces);
+  JobRef attempt = job;
+  for (const std::vector<Id> earlier = row.earlier_attempts();
+       const Id& id : std::span(earlier).first(count)) {
+    attempt.id = id;
+    discard(directory_of(attempt));
+    database().run("UPDATE outings SET withdrawn = 2 WHERE job = ?", {id});
+  }
+  database().run("UPDATE jobs SET earlier = nullif(substr(earlier, ?), ''), replaces = 0 WHERE id = ?",
+                 {count * static_cast<std::int64_t>(Id::digits) + 1, job.id});
 }
 
 void Change::remove_set(const Executable& simulator, const Id& set) {

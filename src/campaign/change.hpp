@@ -11,6 +11,7 @@ struct JobContent {
   std::optional<std::string> parameters;  ///< An analysis's cells.
   std::optional<std::string> earlier;
   std::optional<std::string> request_key;
+  std::int64_t replaces = 0;  ///< How many of the earlier attempts go once it has finished.
 };
 
 /// A transaction; there is one at a time. Jobs come, go and change state only through its members, which keep
@@ -44,6 +45,10 @@ class Change : public View {
   void cancel(JobRef job);
   /// With its files go its analyses and the files of its earlier attempts.
   void remove(const JobRef& job, Files files);
+  /// Takes out a job and its analyses, but leaves the files of those that have ended.
+  void set_aside(const JobRef& job);
+  /// Erases the files of the attempts that this job was made to replace.
+  void discard_replaced(const JobRef& job);
   /// With all its jobs.
   void remove_set(const Executable& simulator, const Id& set);
   /// With all its jobs and sets. Its definition stays until the caller takes it out.

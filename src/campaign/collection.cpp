@@ -58,11 +58,16 @@ class Collector {
     if (!row) return;
     JobRef job = row->ref();
     const bool is_last_chance = row->integer(JobRow::losses) + 1 >= max_losses;
+    const bool replaces_others = row->integer(JobRow::replaces) > 0;
     if (!report.scheduler_job.empty()) {
       database().run("UPDATE jobs SET scheduler_job = ? WHERE id = ?", {report.scheduler_job, job.id});
     }
     if (report.event == Event::ended || (report.event == Event::lost && is_last_chance)) {
       end(job, report, output);
+      if (replaces_others && job.status == Status::finished) {
+        change_.discard_replaced(job);
+        has_trash_ = true;
+      }
     } else if (report.event == Event::started && job.status == Status::submitted) {
       change_.count_move(job, Status::running);
       database().run(

@@ -67,8 +67,21 @@ std::int64_t seed_for(const View& view, const JobRef& run) {
   return lowest;
 }
 
+/// A study that resumes orders a cancelled or failed run again, with the same seed.
+bool has_twin(const View& view, const JobRef& run) {
+  return view.database()
+      .integer(
+          "SELECT 1 FROM jobs run CROSS JOIN jobs twin WHERE run.id = ? AND run.request_key IS NOT NULL AND "
+          "twin.executable = run.executable AND twin.set_id = run.set_id AND twin.seed = run.seed AND "
+          "twin.id <> run.id",
+          {run.id})
+      .has_value();
+}
+
+enum class OldFiles { kept, kept_until_finished };
+
 /// Puts a waiting job in the place of one that has ended.
-void replace(Change& change, const JobRef& old, Key order, Change::Files files, Seeds seeds) {
+void replace(Change& change, const JobRef& old, Key order, OldFiles files, Seeds seeds) {
   const JobRow row = job_row(change, old.id);
   const JobRef job{
       .executable = old.executable, .set = old.set, .id = change.new_id(), .run = old.run, .order = order};
@@ -77,14 +90,16 @@ void replace(Change& change, const JobRef& old, Key order, Change::Files files, 
     // A seed that did not come from the id was chosen, and stays.
     const std::int64_t seed = row.integer(JobRow::seed);
     const bool stays = seeds == Seeds::kept || (seeds == Seeds::kept_if_chosen && seed != seed_from(old.id));
-    content.seed = stays ? seed : seed_for(change, job);
+    content.seed = stays && !has_twin(change, old) ? seed : seed_for(change, job);
   } else {
     content.parameters = row.text(JobRow::parameters);
   }
-  if (files == Change::Files::keep && row.has(JobRow::earlier)) content.earlier = row.text(JobRow::earlier);
-  if (files == Change::Files::keep && row.has(JobRow::launch))
-    content.earlier = content.earlier.value_or("") + old.id.text();
-  change.remove(old, files);
+  if (row.has(JobRow::earlier)) content.earlier = row.text(JobRow::earlier);
+  if (row.has(JobRow::launch)) content.earlier = content.earlier.value_or("") + old.id.text();
+  content.replaces = files == OldFiles::kept
+                         ? row.integer(JobRow::replaces)
+                         : static_cast<std::int64_t>(content.earlier.value_or("").size() / Id::digits);
+  change.set_aside(old);
   change.add_job(job, content);
 }
 
@@ -138,7 +153,7 @@ Json retry_jobs(Workspace& workspace, const Json& request) {
   selection.leave_out_superseded();
   const std::vector<JobRef> jobs = selection.refs();
   Amender amend(change, fields);
-  for (const JobRef& job : jobs) replace(change, job, amend(job), Change::Files::keep, Seeds::kept);
+  for (const JobRef& job : jobs) replace(change, job, amend(job), OldFiles::kept, Seeds::kept);
   Json reply = reply_for(selection, jobs, "retried");
   change.commit();
   return reply;
@@ -171,10 +186,9 @@ Json redo_jobs(Workspace& workspace, const Json& request) {
     if (current.empty()) throw;
     throw NeedsConfirmation("{}, and keeps those of the version \"{:.100}\"", question.what(), current);
   }
-  for (const JobRef& job : jobs) replace(change, job, amend(job), Change::Files::erase, seeds);
+  for (const JobRef& job : jobs) replace(change, job, amend(job), OldFiles::kept_until_finished, seeds);
   Json reply = reply_for(selection, jobs, "redone");
   change.commit();
-  workspace.empty_trash();
   return reply;
 }
 

@@ -10,7 +10,7 @@
   SHOAL_BRIEF_JOB                                                                                          \
   ", executable, order_key, run_id, parameters, basis, superseded, earlier, losses, launch, scheduler_job" \
   ", hostname, exit_code, error, real_time, cpu_time, created_at, submitted_at, started_at, finished_at"   \
-  ", included_at"
+  ", included_at, replaces"
 
 namespace shoal::campaign {
 
@@ -53,7 +53,8 @@ class JobRow {
     submitted_at,
     started_at,
     finished_at,
-    included_at
+    included_at,
+    replaces
   };
 
   /// The whole row of a job, valid until the next call on this database.

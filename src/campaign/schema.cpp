@@ -5,7 +5,7 @@
 namespace shoal::campaign {
 namespace {
 
-constexpr std::array<const char*, 2> formats{R"sql(
+constexpr std::array<const char*, 3> formats{R"sql(
 CREATE TABLE workspace (id TEXT NOT NULL, last_id TEXT NOT NULL, last_key INTEGER NOT NULL, location TEXT NOT NULL);
 INSERT INTO workspace VALUES (lower(hex(randomblob(12))), '', 0, '');
 
@@ -81,6 +81,10 @@ CREATE TABLE aims (
   created_at REAL NOT NULL);
 CREATE TABLE aimed_sets (
   simulator INTEGER, set_id TEXT, aim INTEGER NOT NULL, PRIMARY KEY (simulator, set_id)) WITHOUT ROWID;
+)sql",
+                                             R"sql(
+-- How many of a job's earlier attempts, from the first, are erased once it has finished.
+ALTER TABLE jobs ADD COLUMN replaces INTEGER NOT NULL DEFAULT 0;
 )sql"};
 
 }  // namespace
