@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <limits>
+#include <mutex>
 
 #include "api/marker.hpp"
 #include "api/server_views.hpp"
@@ -21,6 +22,9 @@ using campaign::Workspace;
 constexpr std::int64_t most_kept = 1000;
 constexpr std::size_t last_id = std::numeric_limits<std::int64_t>::max();
 
+/// The settings lie in two places, and no message may go to a new URL at the old level, or the reverse.
+std::mutex settings_mutex;
+
 /// The URL is a password. So it stays out of the database, which others may read and backups carry off.
 std::filesystem::path webhook_file(const Workspace& workspace) {
   return private_folder(workspace.folder()) / "webhook";
@@ -30,6 +34,7 @@ std::filesystem::path webhook_file(const Workspace& workspace) {
 
 NotificationSettings NotificationSettings::of(Workspace& workspace) {
   NotificationSettings settings;
+  const std::scoped_lock lock(settings_mutex);
   const Snapshot view(workspace);
   for (auto& row = view.database().query("SELECT key, value FROM settings"); row.step();) {
     if (row.text(0) == "notification_level") settings.level = static_cast<int>(row.integer(1));
@@ -99,8 +104,13 @@ Json edit_settings(Workspace& workspace, const Json& request) {
   };
   set("notification_level", std::to_string(level.value_or(NotificationSettings().level)));
   set("public_url", fields.text("public_url"));
-  if (request.find("webhook_url")) write_file(webhook_file(workspace), fields.text("webhook_url"));
+  std::unique_lock lock(settings_mutex);
+  // Whatever needs room on the disk comes before the URL takes effect.
+  const std::filesystem::path draft = webhook_file(workspace).replace_extension("new");
+  if (request.find("webhook_url")) write_file(draft, fields.text("webhook_url"));
   change.commit();
+  if (request.find("webhook_url")) std::filesystem::rename(draft, webhook_file(workspace));
+  lock.unlock();
   return show_settings(workspace, Json::Object{});
 }
 

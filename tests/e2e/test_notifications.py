@@ -3,6 +3,7 @@ import re
 import shutil
 import ssl
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -38,6 +39,21 @@ def test_each_level_tells_what_it_promises(workspace, webhook, level, jobs, sets
     assert [each["text"] for each in reversed(page["items"])] == [line.partition(" <")[0] for line in told]
     assert page["unread"] == len(told) == client("POST", "api/notifications/read")["read"]
     assert client.get("api/notifications")["unread"] == 0
+
+
+def test_a_level_and_a_webhook_that_are_saved_together_take_effect_together(workspace, webhook):
+    def save(level):
+        settings = {"notification_level": level, "webhook_url": f"{webhook.url}/{level}"}
+        assert workspace.api("PATCH", "/api/settings", settings)[0] == 200
+
+    workspace("status")
+    save(0)
+    with ThreadPoolExecutor() as threads:
+        saving = threads.submit(lambda: [save(turn % 4) for turn in range(100)])
+        while not saving.done():
+            shown = workspace.api("GET", "/api/settings")[1]
+            assert shown["webhook_url"] == f"{webhook.url}/{shown['notification_level']}"
+        saving.result()
 
 
 def test_many_runs_make_few_messages_that_miss_none(workspace, webhook):
