@@ -55,6 +55,26 @@ Distribution Distribution::bounded(double low, double high) const {
   return {family_, location_, scale_, std::max(low, low_), std::min(high, high_)};
 }
 
+Distribution Distribution::whole() const {
+  const double first = std::ceil(family_ == Family::lognormal ? std::max(low_, 1.0) : low_);
+  const double last = std::floor(high_);
+  if (!(first < last)) throw InputError("the prior must hold at least two whole numbers");
+  const double low = family_ == Family::cauchy ? std::max(first - 0.5, 0.0) : first - 0.5;
+  Distribution rounded = family_ == Family::uniform
+                             ? uniform(low, last + 0.5)
+                             : Distribution(family_, location_, scale_, low, last + 0.5);
+  rounded.is_whole_ = true;
+  return rounded;
+}
+
+Distribution Distribution::unrounded() const {
+  return {family_, location_, scale_, low_, high_};
+}
+
+double Distribution::nearest(double x) const {
+  return is_whole_ ? std::round(x) + 0.0 : x;  // The sum turns -0 into 0.
+}
+
 double Distribution::to_y(double x) const {
   return family_ == Family::lognormal ? portable::log(x) : x;
 }
@@ -71,6 +91,17 @@ double Distribution::standard_cdf(double z) const {
 }
 
 double Distribution::log_density(double x) const {
+  if (!is_whole_) return smooth_log_density(x);
+  const double from = std::max(x - 0.5, low_);
+  const double to = std::min(x + 0.5, high_);
+  if (!(from < to)) return -infinity;
+  if (family_ == Family::uniform) return 0;
+  const double side = standardise(from) > 0 ? -1 : 1;
+  return portable::log(
+      std::abs(standard_cdf(side * standardise(to)) - standard_cdf(side * standardise(from))));
+}
+
+double Distribution::smooth_log_density(double x) const {
   if (!(x > low_ && x < high_)) return -infinity;
   if (family_ == Family::uniform) return 0;
   const double z = standardise(x);
@@ -86,8 +117,8 @@ double Distribution::quantile(double probability) const {
     z = normal_quantile(std::clamp(z, std::numeric_limits<double>::min(), 1 - 0x1p-53));
   }
   const double x = location_ + scale_ * mirror_ * z;
-  return std::clamp(family_ == Family::lognormal ? portable::exp(x) : x, std::nextafter(low_, high_),
-                    std::nextafter(high_, low_));
+  return nearest(std::clamp(family_ == Family::lognormal ? portable::exp(x) : x, std::nextafter(low_, high_),
+                            std::nextafter(high_, low_)));
 }
 
 double Distribution::even_scale(double x) const {
@@ -120,7 +151,7 @@ Distribution::Chart Distribution::chart(double u) const {
 
 double Distribution::free_coordinate(double x) const {
   const auto gap = [](double width) { return std::max(width, std::numeric_limits<double>::min()); };
-  const double y = to_y(x);
+  const double y = to_y(is_whole_ ? std::max(x, low_ + 0.25) : x);  // A half-Cauchy's 0 lies on its bound.
   const double from_low = y - chart_low_;
   const double from_high = chart_high_ - y;
   if (from_low < infinity && from_high < infinity) {
@@ -134,9 +165,9 @@ double Distribution::free_coordinate(double x) const {
 
 Distribution::Placed Distribution::place(double u) const {
   const auto [y, log_slope] = chart(u);
-  if (family_ != Family::lognormal) return {y, log_density(y) + log_slope};
+  if (family_ != Family::lognormal) return {nearest(y), smooth_log_density(y) + log_slope};
   const double x = portable::exp(y);
-  return {x, x > low_ && x < high_ ? log_density(x) + y + log_slope : -infinity};
+  return {nearest(x), x > low_ && x < high_ ? smooth_log_density(x) + y + log_slope : -infinity};
 }
 
 double Distribution::pull_back(double u, double likelihood_slope) const {
@@ -155,7 +186,8 @@ double Distribution::pull_back(double u, double likelihood_slope) const {
 }
 
 Prior::Prior(std::vector<Distribution> parameters) : parameters_(std::move(parameters)) {
-  for (const Distribution& parameter : parameters_) {
+  for (const Distribution& given : parameters_) {
+    const Distribution parameter = given.unrounded();
     const double low = parameter.free_coordinate(parameter.quantile(normal_cdf(-1)));
     const double high = parameter.free_coordinate(parameter.quantile(normal_cdf(1)));
     free_means_.push_back((low + high) / 2);

@@ -22,9 +22,17 @@ class Distribution {
   /// The same, cut to an interval. Throws InputError if that leaves no probability.
   Distribution bounded(double low, double high) const;
 
+  /// The same on the whole numbers within the bounds, ends included. The bounds move out to halfway, and
+  /// every x is rounded, while u stays continuous. Throws InputError unless there are two such numbers.
+  Distribution whole() const;
+  Distribution unrounded() const;
+  bool is_whole() const { return is_whole_; }
+  /// The nearest value that it can take.
+  double nearest(double x) const;
+
   double lower_bound() const { return low_; }
   double upper_bound() const { return high_; }
-  /// Up to a constant; minus infinity outside the support.
+  /// Up to a constant; minus infinity outside the support. For a whole number, the log probability.
   double log_density(double x) const;
   double quantile(double probability) const;
   /// The scale on which models are likely to vary evenly: the logarithm for heavy positive tails.
@@ -52,6 +60,7 @@ class Distribution {
 
   Distribution(Family family, double location, double scale, double low, double high);
   Chart chart(double u) const;
+  double smooth_log_density(double x) const;
   double to_y(double x) const;
   double standardise(double x) const;
   double standard_cdf(double z) const;
@@ -68,6 +77,7 @@ class Distribution {
   // The bounds on y that the chart respects; infinite if they are too far away to matter.
   double chart_low_;
   double chart_high_;
+  bool is_whole_ = false;
 };
 
 /// Independent parameters.

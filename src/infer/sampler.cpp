@@ -58,6 +58,11 @@ class Sampling {
     result.correction =
         remedy_names[static_cast<std::size_t>(ensemble_.target().stages[0].correction.kind())];
     std::move(recorder_).conclude(result);
+    for (std::size_t i = 0; i < result.draws.size(); ++i) {
+      if (!is_pinned(i, result.draws[i])) continue;
+      result.parameters[i].mixing = perfect_mixing(result.draws[i]);
+      result.parameters[i].mcse = 0;
+    }
   }
 
  private:
@@ -134,11 +139,23 @@ class Sampling {
     return std::min({block, affordable_steps(), plan_.max_draws - count()});
   }
 
+  /// The data may leave an integer one value. Chains that all keep to it agree, and are not stuck.
+  bool is_pinned(std::size_t parameter, const Vectors& chains) const {
+    return ensemble_.target().problem->prior[parameter].is_whole() &&
+           std::ranges::all_of(chains, [&](const Vector& chain) {
+             return std::ranges::count(chain, chains[0][0]) == std::ssize(chain);
+           });
+  }
+
+  static Mixing perfect_mixing(const Vectors& chains) {
+    return {.r_hat = 1, .ess_bulk = static_cast<double>(chains.size() * chains[0].size())};
+  }
+
   void measure() {
     progress_.ess = infinity;
     progress_.r_hat = 0;
-    for (const Vectors& chains : recorder_.draws()) {
-      const Mixing mixing = measure_mixing(chains);
+    for (std::size_t i = 0; const Vectors& chains : recorder_.draws()) {
+      const Mixing mixing = is_pinned(i++, chains) ? perfect_mixing(chains) : measure_mixing(chains);
       // NaN is the worst value of all.
       if (std::isnan(mixing.ess_bulk) || mixing.ess_bulk < progress_.ess) progress_.ess = mixing.ess_bulk;
       if (std::isnan(mixing.r_hat) || mixing.r_hat > progress_.r_hat) progress_.r_hat = mixing.r_hat;

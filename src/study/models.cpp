@@ -95,10 +95,14 @@ void Models::open_simulators(const ProblemFile& file) {
       if (!model) {
         std::vector<std::string> inputs;
         for (const std::size_t index : indices) inputs.push_back(file.parameter_names[index]);
-        model = simulators_
-                    .emplace_back(std::make_unique<SimulatorModel>(runs[place], inputs,
-                                                                   SimulatorModel::Seeds::of_requests))
-                    .get();
+        auto simulator =
+            std::make_unique<SimulatorModel>(runs[place], inputs, SimulatorModel::Seeds::of_requests);
+        for (const std::size_t index : indices) {
+          const std::string& name = file.parameter_names[index];
+          if (simulator->is_integer(name) && !file.problem.prior[index].is_whole())
+            throw InputError("its parameter {} is an Integer; add integer = true to its prior", name);
+        }
+        model = simulators_.emplace_back(std::move(simulator)).get();
       }
       std::get<infer::Solved>(problem_.levels[level].source).evaluator = model;
     } catch (const InputError& error) {

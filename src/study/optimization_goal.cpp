@@ -18,14 +18,14 @@ SearchRange::SearchRange(const infer::Distribution& prior)
     : prior_(prior),
       is_open_below_(!std::isfinite(prior.even_scale(prior.lower_bound()))),
       is_open_above_(!std::isfinite(prior.upper_bound())),
-      low_(is_open_below_ ? prior.quantile(tail) : prior.lower_bound()),
-      high_(is_open_above_ ? prior.quantile(1 - tail) : prior.upper_bound()) {}
+      low_(is_open_below_ ? prior.unrounded().quantile(tail) : prior.lower_bound()),
+      high_(is_open_above_ ? prior.unrounded().quantile(1 - tail) : prior.upper_bound()) {}
 
 double SearchRange::at(double unit) const {
   const double even =
       std::lerp(prior_.even_scale(low_), prior_.even_scale(high_), std::clamp(unit, inset, 1 - inset));
-  return std::min(std::max(prior_.from_even_scale(even), std::nextafter(low_, high_)),
-                  std::nextafter(high_, low_));
+  return prior_.nearest(std::min(std::max(prior_.from_even_scale(even), std::nextafter(low_, high_)),
+                                 std::nextafter(high_, low_)));
 }
 
 double SearchRange::unit_of(double x) const {
@@ -34,7 +34,8 @@ double SearchRange::unit_of(double x) const {
 }
 
 bool SearchRange::cuts_off(double x) const {
-  return (is_open_below_ && unit_of(x) < 1e-3) || (is_open_above_ && unit_of(x) > 1 - 1e-3);
+  return (is_open_below_ && (x <= low() || unit_of(x) < 1e-3)) ||
+         (is_open_above_ && (x >= high() || unit_of(x) > 1 - 1e-3));
 }
 
 Goal::Goal(const infer::Problem& problem, std::size_t level, Kind kind, std::size_t output)

@@ -12,8 +12,8 @@ class SearchRange {
 
   double at(double unit) const;
   double unit_of(double x) const;
-  double low() const { return low_; }
-  double high() const { return high_; }
+  double low() const { return prior_.is_whole() ? at(0) : low_; }
+  double high() const { return prior_.is_whole() ? at(1) : high_; }
   /// Whether x lies at an end that is no bound.
   bool cuts_off(double x) const;
   bool is_logarithmic() const { return prior_.even_scale_slope(low_) != prior_.even_scale_slope(high_); }

@@ -157,15 +157,17 @@ SimulatorModel::SimulatorModel(std::shared_ptr<SimulatorRuns> runs, const std::v
     }
     if (std::ranges::count(inputs_, place, &Input::parameter) > 0)
       throw InputError("the input {} is named twice", key);
-    const Type type = parameters_[place].type;
-    // A client may well send whole numbers, but a prior does not give them.
-    if (is_item ? type != Type::object
-                : type != Type::real && (type != Type::integer || seeds == Seeds::of_requests)) {
+    if (is_item ? parameters_[place].type != Type::object : !parameters_[place].is_numeric()) {
       throw InputError("its parameter {} must be {} to vary; fix it in the config instead", key,
-                       is_item ? "an Object" : "a Float");
+                       is_item ? "an Object" : "a Float or an Integer");
     }
     inputs_.push_back({place, is_item ? std::optional<std::size_t>(1) : std::nullopt});
   }
+}
+
+bool SimulatorModel::is_integer(const std::string& input) const {
+  const auto found = std::ranges::find(parameters_, input, &campaign::Parameter::key);
+  return found != parameters_.end() && found->type == Type::integer;
 }
 
 Json::Object SimulatorModel::fixed_values(const Json& config) const {

@@ -36,6 +36,7 @@ class SimulatorModel final : public Evaluator {
   /// The seeds and inputs of the requests for which this study has runs, ended or not.
   std::vector<std::pair<std::uint64_t, Vector>> ordered(const std::string& model, const Json& config);
 
+  bool is_integer(const std::string& input) const;
   bool is_deterministic() const { return runs_->description().at("deterministic").boolean(); }
   /// While this is set, requests get runs of their own, which all studies of the unchanged simulator share.
   void set_checking(bool is_checking);

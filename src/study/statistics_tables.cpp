@@ -57,6 +57,14 @@ Distribution read_distribution(const Settings& table) {
   });
 }
 
+Distribution read_prior(const Settings& table) {
+  const Distribution smooth = read_distribution(table);
+  if (!table.has("integer")) return smooth;
+  const Json given = table.value("integer");
+  if (!given.is_bool()) table.fail("integer", "must be true or false");
+  return given.boolean() ? located(table, "integer", [&] { return smooth.whole(); }) : smooth;
+}
+
 /// The name heads a column of draws.csv, where a spreadsheet must take it for text.
 void check_name(const Settings& table, const std::string& name) {
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) || c == '_' || c >= 0x80; };
@@ -156,10 +164,10 @@ Parameters read_parameters(const Settings& table, std::size_t levels) {
       table.fail(name,
                  "needs a prior, such as { uniform = [0, 1] }; a fixed value belongs in the model's config");
     const Settings entry = table.table(name);
-    entry.allow_only(
-        {"uniform", "normal", "lognormal", "half_normal", "half_cauchy", "bounds", "size", "from_level"});
+    entry.allow_only({"uniform", "normal", "lognormal", "half_normal", "half_cauchy", "bounds", "integer",
+                      "size", "from_level"});
     const std::size_t size = entry.has("size") ? entry.count("size", 1, max_parameters) : 1;
-    distributions.insert(distributions.end(), size, read_distribution(entry));
+    distributions.insert(distributions.end(), size, read_prior(entry));
     first_levels.insert(first_levels.end(), size,
                         entry.has("from_level") ? entry.count("from_level", 0, levels - 1) : 0);
     for (std::size_t i = 0; i < size; ++i)

@@ -156,6 +156,9 @@ def test_an_interrupted_study_cancels_the_runs_that_wait_and_keeps_those_that_ru
     workspace(*fitting("a.json"))
     assert workspace.json("status")["finished"] == 6
 
+    workspace("retry")  # The study has made these again, and a twin would pass for a replicate.
+    assert len({(run["set_id"], run["seed"]) for run in workspace.runs("--status", "finished")}) == 10
+
 
 def test_cancelling_its_runs_stops_a_study(workspace):
     add_line(workspace, before=HELD)
@@ -188,7 +191,8 @@ def test_a_problem_that_does_not_fit_the_simulator_is_refused_before_any_run(wor
     for more, complaint in [("config = { m = 1 }", 'unknown parameter "m"'),
                             ("config = { n = 1.5 }", "n: "),
                             ("config = { x = 1 }", "x is an input"),
-                            ("[parameters.n]\nuniform = [1, 9]", "n must be a Float"),
+                            ("[parameters.n]\nuniform = [1, 9]", "n is an Integer; add integer = true"),
+                            ("[parameters.n]\nuniform = [1.2, 2.9]\ninteger = true", "two whole numbers"),
                             ('[pool]\nhost = "nowhere"', "nowhere"),
                             ('[pool]\nscheduler = "slurm"', "shoal host add"),
                             ("[pool]\nthreads = 2", "support_omp"),
@@ -196,6 +200,18 @@ def test_a_problem_that_does_not_fit_the_simulator_is_refused_before_any_run(wor
         write_problem(workspace, more=more)
         assert complaint in workspace(*fitting("a.json"), status=2).stderr
     assert total(workspace) == 0
+
+
+def test_a_study_varies_an_integer_evenly_over_its_range_with_both_ends(workspace):
+    add_line(workspace)
+    write_problem(workspace, outputs=["y"], more="[parameters.n]\nuniform = [-1, 2]\ninteger = true")
+    workspace(*fitting("a.json", points=16))
+    assert sorted(run["parameters"]["n"] for run in workspace.runs()) == sorted([-1, 0, 1, 2] * 4)
+    assert all(y == x * n for (x, n), (y,) in solves_in(workspace, "a.json"))
+
+    workspace("optimize", "p.toml", "--out", "best", "--maximize", "y", "--budget", 20)
+    summary = json.loads((workspace.folder / "best" / "summary.json").read_text())
+    assert (summary["best"]["parameters"]["n"], summary["region"]["n"]) == (2, [-1, 2])
 
 
 def test_a_misnamed_output_stops_a_study_early(workspace):

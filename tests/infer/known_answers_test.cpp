@@ -55,6 +55,44 @@ TEST(KnownAnswersLong, EveryProposalFindsEveryPosteriorWithOneTwoAndThreeLevels)
   }
 }
 
+TEST(KnownAnswers, AnIntegerGetsItsExactPosteriorWithOrWithoutASurrogate) {
+  // n + x is observed as 1.6 with an sd of 1, and x is standard normal, so n is seen with a variance of 2.
+  const auto mass_of_normal = [](double n) {
+    return std::erf((n - 1.5) / 2 / std::sqrt(2)) - std::erf((n - 2.5) / 2 / std::sqrt(2));
+  };
+  for (const bool is_uniform : {true, false}) {
+    double total = 0, sum = 0, squares = 0;
+    for (int n = 1; n <= 6; ++n) {
+      const double weight = (is_uniform ? 1 : mass_of_normal(n)) * std::exp(-std::pow(n - 1.6, 2) / 4);
+      total += weight;
+      sum += weight * n;
+      squares += weight * n * n;
+    }
+    const Truth truth{{sum / total}, {std::sqrt(squares / total - std::pow(sum / total, 2))}};
+    const Distribution prior =
+        is_uniform ? Distribution::uniform(1, 6) : Distribution::normal(2, 2).bounded(1, 6);
+    Problem problem{.prior = Prior({prior.whole(), Distribution::normal(0, 1)}),
+                    .likelihood = {{1.6}, Covariance::diagonal({1})},
+                    .levels = {direct_level(2, 1, [](const Vector& x) { return Vector{x[0] + x[1]}; })}};
+    if (!is_uniform)
+      problem.levels.insert(problem.levels.begin(),
+                            {.source = Surrogate{.of = 1, .points = 24}, .subchain = 10});
+    const Result result = run(problem, {.draws = 2000});
+    expect_truth(result, truth);
+    EXPECT_THAT(result.draws[0][0], ::testing::Each(::testing::AnyOf(1, 2, 3, 4, 5, 6)));
+  }
+}
+
+TEST(KnownAnswers, AnIntegerThatTheDataDecideHasConverged) {
+  const Problem problem{.prior = Prior({Distribution::lognormal(2, 1).whole()}),
+                        .likelihood = {{7}, Covariance::diagonal({0.01})},
+                        .levels = {direct_level(1, 1, [](const Vector& x) { return x; })}};
+  const Result result = run(problem, {});
+  EXPECT_TRUE(result.converged) << ::testing::PrintToString(result.notes);
+  EXPECT_EQ(result.parameters[0].moments.mean, 7);
+  EXPECT_EQ(result.parameters[0].mixing.r_hat, 1);
+}
+
 TEST(KnownAnswers, BothEstimatorsFindTheMeansOfTheOutputs) {
   const Problem problem = with_levels(linear_problem(), 3, Kernel::random_walk);
   const Result result = run(problem, {.draws = 3000, .correction = Remedy::none});
