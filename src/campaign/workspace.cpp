@@ -24,6 +24,23 @@ std::filesystem::path made(const std::filesystem::path& folder) {
   return std::filesystem::canonical(folder);
 }
 
+/// A copy of a project must run its own scripts, and not go on running the original's.
+void follow_sources(Workspace& workspace, const std::filesystem::path& from) {
+  const std::filesystem::path to = workspace.folder().parent_path();
+  if (from == to) return;
+  Change change(workspace);
+  Catalog& catalog = change.edit_catalog();
+  for (auto* executables : {&catalog.simulators, &catalog.analyzers}) {
+    for (Executable& executable : *executables) {
+      const auto moved = moved_sources(executable.program, from, to);
+      if (!moved) continue;
+      executable.program.source_dir = *moved;
+      print_note(fmt::format("The source folder of {} is now {}.", executable.name, moved->string()));
+    }
+  }
+  change.commit();
+}
+
 Counts counts_in(store::Statement& row) {
   Counts counts;
   while (row.step()) counts[static_cast<Status>(row.integer(0))] += row.integer(1);
@@ -40,6 +57,8 @@ Workspace::Workspace(const std::filesystem::path& folder, Crew::RunnerMaker make
       sheets_(std::make_shared<Sheets>(*this)),
       evaluators_(std::make_shared<Evaluators>()),
       crew_(*this, std::move(make_runner), std::move(start_pool)) {
+  if (const std::filesystem::path before = last_location(writer_); !before.empty())
+    follow_sources(*this, before.parent_path().parent_path());
   note_location(writer_, folder_ / database_name);
   if (writer_.integer("SELECT last_key FROM workspace") == 0) {
     Change change(*this);

@@ -94,8 +94,35 @@ TEST(Redo, ReplacesRunsOfAnOldVersionAfterAsking) {
   EXPECT_THROW(lab(redo_jobs, R"({"outdated": true})"), NeedsConfirmation);
   EXPECT_TRUE(fs::exists(runs[1].directory));
   EXPECT_EQ(lab(redo_jobs, R"({"outdated": true, "confirmed": true})").at("redone"), Json(1));
-  EXPECT_FALSE(fs::exists(runs[1].directory));
   EXPECT_EQ(lab.column("r.result"), "[2, null]"_json);
+  lab.finish(lab.claim().at(0), "3");
+  EXPECT_FALSE(fs::exists(runs[1].directory));
+  EXPECT_TRUE(fs::exists(runs[0].directory));
+}
+
+TEST(Redo, KeepsTheOldFilesUntilAReplacementHasFinished) {
+  Lab lab;
+  add_analyzer(lab, "each", "on_run", "yes");
+  const jobs::Job old = lab.complete("{}", {"1"}).at(0);
+  const jobs::Job analysis = lab.claim().at(0);
+  lab.finish(analysis);
+  lab(redo_jobs, R"({"confirmed": true})");
+  EXPECT_EQ(analyses(lab), 0);
+  lab(cancel_jobs);
+  lab(retry_jobs);
+  const jobs::Job failed = lab.claim().at(0);
+  lab.finish(failed, "{");
+  lab.reopen();
+  EXPECT_TRUE(fs::exists(old.directory / "_output.json"));
+  EXPECT_TRUE(fs::exists(analysis.directory));
+  EXPECT_EQ(lab.show(failed.id).at("earlier_attempts"), Json(Json::Array{old.directory.string()}));
+
+  lab(retry_jobs);
+  const jobs::Job last = lab.claim().at(0);
+  lab.finish(last, "2");
+  EXPECT_FALSE(fs::exists(old.directory));
+  EXPECT_TRUE(fs::exists(failed.directory));
+  EXPECT_EQ(lab.show(last.id).at("earlier_attempts"), Json(Json::Array{failed.directory.string()}));
 }
 
 TEST(Removal, AlsoErasesWhatARunningJobLeavesLater) {
@@ -209,6 +236,31 @@ TEST(Workspaces, KeepTheirJobsWhenMovedButNotWhenCopied) {
   lab.reopen("copied");
   EXPECT_EQ(lab.column("status"), R"(["finished", "cancelled", "cancelled"])"_json);
   EXPECT_THAT(lab.ledger().open_batches(), IsEmpty());
+}
+
+TEST(Workspaces, TakeTheirSourceFoldersAlongOnlyIfTheProgramWentToo) {
+  Lab lab;
+  const fs::path top = fs::canonical(lab.folder());
+  fs::create_directories(top / "project");
+  std::ofstream(top / "project/sim.sh") << "true";
+  lab.reopen("project/data");
+  lab.add(Definition::simulator, fmt::format(R"({{"name": "sim", "command": "sh \"$SHOAL_SOURCE_DIR\"/sim.sh",
+    "source_dir": "{}/project", "parameter_definitions": [{{"key": "x", "type": "Float"}}]}})",
+                                             top.string()));
+  const auto sources_of = [&](const char* name) {
+    lab.reopen(name);
+    fs::path sources = Snapshot(lab.workspace()).catalog().simulator("sim").program.source_dir;
+    lab.reopen();
+    return sources;
+  };
+  lab.reopen();
+  fs::rename(top / "project", top / "moved");
+  EXPECT_EQ(sources_of("moved/data"), top / "moved");
+  fs::copy(top / "moved", top / "copied", fs::copy_options::recursive);
+  EXPECT_EQ(sources_of("copied/data"), top / "copied");
+  fs::create_directories(top / "disk");
+  fs::rename(top / "moved/data", top / "disk/data");
+  EXPECT_EQ(sources_of("disk/data"), top / "moved");
 }
 
 TEST(Backup, StillRestoresWhatWasRemovedBeforeItWasRepeated) {
