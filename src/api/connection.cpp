@@ -9,6 +9,7 @@
 #include "api/log.hpp"
 #include "api/owner.hpp"
 #include "api/service.hpp"
+#include "campaign/workspace.hpp"
 #include "core/interrupt.hpp"
 #include "core/printable.hpp"
 #include "core/terminal.hpp"
@@ -30,6 +31,16 @@ std::string some_of(const std::vector<std::string>& names) {
   constexpr std::size_t most = 8;
   const auto shown = std::span(names).first(std::min(names.size(), most));
   return printable_line(fmt::format("{}{}", fmt::join(shown, ", "), names.size() > most ? " and more" : ""));
+}
+
+std::string advice_for_missing(const fs::path& workspace) {
+  if (std::error_code unknown; exists(workspace / campaign::Workspace::backup_name, unknown))
+    return "It is a backup, for `shoal restore`, or a copy for `shoal serve --read-only`";
+  for (fs::path above = workspace.parent_path(); above.has_relative_path(); above = above.parent_path()) {
+    if (const fs::path other = above / workspace.filename(); campaign::is_workspace(other))
+      return fmt::format("There is one at {}; --workspace or $SHOAL_WORKSPACE names it", other.string());
+  }
+  return "`shoal simulator add` makes one; --workspace names another";
 }
 
 }  // namespace
@@ -71,9 +82,8 @@ bool Connection::connect() {
     if (options_.may_create) {
       fs::create_directories(workspace_);
     } else if (!campaign::is_workspace(workspace_)) {
-      throw InputError(
-          "there is no workspace at {}. `shoal simulator add` makes one; --workspace names another",
-          workspace_.string());
+      throw InputError("there is no workspace at {}. {}", workspace_.string(),
+                       advice_for_missing(workspace_));
     }
     start_owner(workspace_);
     found = find_owner(workspace_);

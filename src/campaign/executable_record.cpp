@@ -138,6 +138,8 @@ Executable read_analyzer(const Json& definition) {
   Executable analyzer = read_executable(fields);
   if (analyzer.program.call) throw InputError("umbridge is for simulators only");
   analyzer.simulator = fields.required("simulator");
+  if (!fields.has("type"))
+    throw InputError("\"type\" is missing: on_run reads one run, and on_parameter_set all runs of a set");
   analyzer.target =
       static_cast<Executable::Target>(place_among("type", fields.required("type"), target_names));
   analyzer.auto_run = static_cast<Executable::AutoRun>(fields.choice("auto_run", auto_run_names).value_or(0));

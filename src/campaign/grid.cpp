@@ -46,7 +46,8 @@ Decimal decimal_from(std::string_view text) {
 
 void append_range(Json::Array& values, const Parameter& parameter, std::string_view text) {
   std::vector<std::string_view> parts = hosts::split(text, ':');
-  if (parts.size() == 2 && !text.ends_with(':')) parts.emplace_back("1");
+  const bool lacks_step = parts.size() == 2 && !text.ends_with(':');
+  if (lacks_step) parts.emplace_back("1");
   if (parts.size() != 3) throw InputError("{}: \"{:.60}\" is not start:stop:step", parameter.key, text);
   if (parts[2] == "log")
     throw InputError("{}={:.60}: a logarithmic range needs a design, such as sobol", parameter.key, text);
@@ -64,6 +65,8 @@ void append_range(Json::Array& values, const Parameter& parameter, std::string_v
     if (step == 0 || (span != 0 && (span < 0) != (step < 0))) {
       throw InputError("the step does not lead from the start to the stop; the order is start:stop:step");
     }
+    if (lacks_step && span % step != 0)
+      throw InputError("steps of 1 miss the stop; write start:stop:step, or sample the range with a design");
     if (span / step + static_cast<Wide>(values.size()) >= static_cast<Wide>(Grid::max_points)) {
       throw InputError("a sweep may have at most {} sets", Grid::max_points);
     }

@@ -46,8 +46,12 @@ DefinitionFile::DefinitionFile(std::string name)
   const bool starts_servers =
       model && model->is_object() && parsed.find("command") && parsed.at("command").is_string();
   if (folder.empty() && !starts_servers && text_.find("SHOAL_SOURCE_DIR") == text_.npos) return;
-  const fs::path base = fs::is_regular_file(name_) ? fs::absolute(name_).parent_path() : fs::current_path();
+  const fs::path base = this->folder();
   field(fields_, "source_dir") = fs::weakly_canonical(folder.empty() ? base : base / folder).string();
+}
+
+fs::path DefinitionFile::folder() const {
+  return fs::is_regular_file(name_) ? fs::absolute(name_).parent_path() : fs::current_path();
 }
 
 std::string DefinitionFile::with_line(const std::string& message) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include <string>
 
 #include "core/json.hpp"
@@ -16,6 +18,8 @@ class DefinitionFile {
   const Json::Object& fields() const { return fields_; }
   /// The message behind "file:line: ", if it is about bad JSON or an unknown key of this file.
   std::string with_line(const std::string& message) const;
+  /// The file's, or the working directory if there is none.
+  std::filesystem::path folder() const;
 
  private:
   std::string name_;

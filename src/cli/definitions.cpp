@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <sstream>
 
 #include "cli/commands.hpp"
 #include "cli/definition_file.hpp"
@@ -6,6 +7,7 @@
 #include "cli/display.hpp"
 #include "cli/simulator_models.hpp"
 #include "core/printable.hpp"
+#include "core/terminal.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -66,6 +68,9 @@ Json::Object gather_fields(Call& call, const DefinitionFile& file, const Json& s
   }
   if (const Json folder = call.take("source_dir"); !folder.is_null()) {
     field(fields, "source_dir") = fs::weakly_canonical(fs::current_path() / folder.string()).string();
+  } else if (so_far("source_dir", Json()).is_null() &&
+             Json(call.request).dump().find("SHOAL_SOURCE_DIR") != std::string::npos) {
+    field(fields, "source_dir") = fs::current_path().string();
   }
   overwrite(fields, call.request);
   return fields;
@@ -75,6 +80,36 @@ Json send(Call& call, const std::string& route, const DefinitionFile& file) try 
   return call.send(route);
 } catch (const InputError& error) {
   throw InputError("{}", file.with_line(error.what()));
+}
+
+/// A file beside the user, named as in their own shell, is not there for a run.
+void warn_of_relative_path(const Json& record, const fs::path& folder) {
+  const auto has = [&](const char* key) { return record.find(key) && !record.at(key).is_null(); };
+  if (!has("command") || has("umbridge") || has("pre_process_script") || has("local_pre_process_script"))
+    return;
+  std::istringstream words(record.at("command").string());
+  // Only the program and the script that it is given; later words may be outputs.
+  std::string word;
+  for (int place = 0; place < 2 && words >> word; ++place) {
+    std::error_code unknown;
+    if (word.starts_with('/') || word.starts_with('_') || !fs::is_regular_file(folder / word, unknown))
+      continue;
+    return print_note(
+        fmt::format("A run starts in an empty folder, which has no {}. Write \"$SHOAL_SOURCE_DIR/{}\" "
+                    "for it, and on the command line put the command in single quotes.",
+                    printable(word), printable(fs::path(word).lexically_normal().string())));
+  }
+}
+
+/// A script that went on reading the seed from its old place would give equal replicates.
+void warn_of_moved_seed(const Json& before, const Json& after) {
+  const auto seed_place = [](const Json& record) {
+    return record.at("parameter_definitions").array().size() + 1;
+  };
+  if (after.at("support_input_json").boolean() || seed_place(before) == seed_place(after)) return;
+  print_note(
+      fmt::format("The seed is now argument {}, not {}. Change the program to match before you run it.",
+                  seed_place(after), seed_place(before)));
 }
 
 ExitStatus add(Call& call, const std::string& noun) {
@@ -92,8 +127,17 @@ ExitStatus add(Call& call, const std::string& noun) {
     if (simulators.array().size() != 1) throw InputError("say whose analyzer it is, with --simulator");
     field(call.request, "simulator") = simulators.array().front().at("name");
   }
-  call.print(send(call, "add_" + noun, file),
-             [&](const Json& record) { fmt::print("Added {} {}.\n", noun, cell(record, "name")); });
+  const bool has_chosen_input = is_file || call.has("support_input_json");
+  call.print(send(call, "add_" + noun, file), [&](const Json& record) {
+    fmt::print("Added {} {}.\n", noun, cell(record, "name"));
+    if (noun == "simulator" && !has_chosen_input) {
+      print_note(
+          fmt::format("It gets its values in _input.json. For arguments: shoal simulator edit {} "
+                      "--support-input-json false",
+                      cell(record, "name")));
+    }
+    warn_of_relative_path(record, file.folder());
+  });
   return success;
 }
 
@@ -106,7 +150,8 @@ ExitStatus edit(Call& call, const std::string& noun) {
   const Json reset = call.take("reset");
   Json::Object lookup = request;
   lookup.emplace_back("versions", false);
-  Json::Object changes = gather_fields(call, file, call.owner().call("show_" + noun, lookup));
+  const Json before = call.owner().call("show_" + noun, lookup);
+  Json::Object changes = gather_fields(call, file, before);
   for (const Json& key : reset.is_null() ? Json::Array{} : reset.array()) {
     std::string name = key.string();
     std::ranges::replace(name, '-', '_');
@@ -116,8 +161,11 @@ ExitStatus edit(Call& call, const std::string& noun) {
     throw InputError("nothing to change: give a file, or a flag of `shoal {} edit --help`", noun);
   request.emplace_back("changes", std::move(changes));
   call.request = std::move(request);
-  call.print(send(call, "edit_" + noun, file),
-             [&](const Json& record) { fmt::print("Changed {} {}.\n", noun, cell(record, "name")); });
+  call.print(send(call, "edit_" + noun, file), [&](const Json& record) {
+    fmt::print("Changed {} {}.\n", noun, cell(record, "name"));
+    if (noun == "simulator") warn_of_moved_seed(before, record);
+    if (cell(before, "command") != cell(record, "command")) warn_of_relative_path(record, file.folder());
+  });
   return success;
 }
 

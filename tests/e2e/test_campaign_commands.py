@@ -72,6 +72,24 @@ def test_definitions_are_made_from_flags_shown_changed_and_removed(workspace):
         workspace(kind, "show", name, status=2)
 
 
+def test_a_script_in_the_working_folder_is_registered_from_flags_with_advice_at_each_slip(workspace):
+    (workspace.folder / "sim.sh").write_text('echo "[$1, $2]" > _output.json')
+    added = workspace("simulator", "add", "sim", "--command", "sh ./sim.sh", "--parameter", "x:Float=1")
+    assert '"$SHOAL_SOURCE_DIR/sim.sh"' in added.stderr and "--support-input-json false" in added.stderr
+    assert workspace("simulator", "edit", "sim", "--command", 'sh "$SHOAL_SOURCE_DIR/sim.sh"',
+                     "--support-input-json", "false").stderr == ""
+    assert "start:stop:step" in workspace("sweep", "sim", "x=0.1:0.5", status=2).stderr
+    workspace("sweep", "sim", "x=1:2", "--seeds", 7)
+    assert [run["result"]["result"] for run in workspace.runs()] == [[1, 7], [2, 7]]
+
+    assert "argument 3, not 2" in workspace("simulator", "edit", "sim", "--parameter", "n:Integer=1").stderr
+    assert "on_parameter_set" in workspace("analyzer", "add", "a", "--command", "true", status=2).stderr
+    below = workspace("status", "--workspace", "plots/shoal-data", status=2)
+    assert f"There is one at {workspace.path};" in below.stderr
+    workspace("backup", "saved")
+    assert "shoal restore" in workspace("status", "--workspace", "saved", status=2).stderr
+
+
 def test_a_definition_file_may_have_comments_a_byte_order_mark_and_crlf(workspace):
     text = workspace("simulator", "template").stdout.replace("{\n", "{ // mine\n", 1).replace("\n", "\r\n")
     (workspace.folder / "my sim").write_bytes(text.encode("utf-8-sig"))
