@@ -47,7 +47,7 @@ std::optional<fs::path> moved_sources(const jobs::Program& program, const fs::pa
   const fs::path old = program.source_dir;
   const fs::path within = old.lexically_relative(from);
   if (within.empty() || *within.begin() == "..") return std::nullopt;
-  const fs::path moved = within == "." ? to : to / within;
+  fs::path moved = within == "." ? to : to / within;
   std::error_code unknown;
   if (!is_directory(moved, unknown)) return std::nullopt;
   if (!exists(old, unknown)) return moved;
