@@ -11,7 +11,7 @@ from pathlib import Path
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "commands.md"
 SHARED_BY = 5  # An option of so many commands is described once, at the end.
-INTRODUCTION = """<!-- Made from the help texts in src/cli by scripts/commands_page.py. Edit those, not this. -->
+INTRODUCTION = """<!-- Made by scripts/commands_page.py from the help texts in src/cli. Edit those. -->
 # Commands
 
 This is what `--help` prints, which every command takes. [Reference](reference.md) has the files, the exit
