@@ -8,6 +8,7 @@
 #include "campaign/inputs.hpp"
 #include "campaign/result_tree.hpp"
 #include "campaign/results.hpp"
+#include "campaign/windows_scripts.hpp"
 #include "core/terminal.hpp"
 
 namespace shoal::campaign {
@@ -188,6 +189,12 @@ std::vector<Output> read_outputs(Workspace& workspace, Key host, std::span<const
       output.leaves = read_output(workspace.results() / outing->directory);
     } catch (const InputError& error) {
       output.fault = error.what();
+    }
+    if (const int status = report.ending.exit_code.value_or(0); status != 0 && output.fault.empty()) {
+      if (const auto job = JobRow::find(view.database(), report.job)) {
+        output.fault = windows_script_in(view.catalog().executable(job->ref().executable).program,
+                                         workspace.results() / outing->directory, status);
+      }
     }
     if (!output.leaves) continue;
     for (const Leaf& leaf : *output.leaves) bytes += leaf.path.size() + leaf.cell.size();

@@ -7,6 +7,7 @@
 #include "core/csv.hpp"
 #include "core/spelling.hpp"
 #include "core/table.hpp"
+#include "core/text.hpp"
 
 namespace shoal::campaign {
 namespace {
@@ -23,18 +24,27 @@ std::size_t parameter_named(const Table& table, const std::string& name, const P
     if (Table::plain_name(key) == Table::plain_name(bare)) alike.push_back(place);
     keys.emplace_back(key);
   }
-  if (alike.empty()) table.fail_at_header(unknown_name("parameter", name, keys));
+  if (alike.empty())
+    table.fail_at_header(unknown_name("parameter", name, keys) + "; rename or remove its column");
   if (alike.size() > 1) {
     table.fail_at_header(fmt::format("\"{}\" may mean {} or {}", name, keys[alike[0]], keys[alike[1]]));
   }
   return alike.front();
 }
 
+/// A spreadsheet saves true as TRUE.
+std::string option_like(const std::string& text, const std::vector<std::string>& options) {
+  const std::string lowered = lower_case(text);
+  return std::ranges::count(options, lowered, lower_case) == 1
+             ? *std::ranges::find(options, lowered, lower_case)
+             : text;
+}
+
 Json value_at(const Table& table, std::size_t row, std::size_t column, const Parameter& parameter,
               bool is_export) {
   std::string text = table.text(row, column);
   if (is_export && text.starts_with('\'') && looks_like_formula(text.substr(1))) text.erase(0, 1);
-  Json value = text;
+  Json value = option_like(text, parameter.options);
   if (parameter.is_numeric() && !integer_in(text)) value = table.number(row, column);
   try {
     parameter.cast(value);
@@ -59,7 +69,8 @@ Json read_points(const std::filesystem::path& file, const Json& simulator) {
       std::ranges::count(table.names(), "set_id") > 0 && std::ranges::any_of(table.names(), is_exported);
   std::vector<std::pair<std::size_t, const Parameter*>> columns;
   for (std::size_t column = 0; column < table.names().size(); ++column) {
-    if (table.names()[column].empty()) continue;  // The row numbers that pandas and R write.
+    // The row numbers that pandas and R write.
+    if (table.names()[column].empty() || table.names()[column] == "Unnamed: 0") continue;
     if (is_export && !is_exported(table.names()[column])) continue;
     const Parameter* parameter = &parameters[parameter_named(table, table.names()[column], parameters)];
     if (std::ranges::any_of(columns, [&](const auto& taken) { return taken.second == parameter; })) {

@@ -64,8 +64,12 @@ std::optional<std::vector<Leaf>> read_output(const std::filesystem::path& direct
   const std::filesystem::path file = directory / "_output.json";
   std::error_code ignored;
   const bool is_file = std::filesystem::is_regular_file(file, ignored);
-  if (!is_file && !std::filesystem::exists(std::filesystem::symlink_status(file, ignored)))
-    return std::nullopt;
+  if (!is_file && !std::filesystem::exists(std::filesystem::symlink_status(file, ignored))) {
+    if (!std::filesystem::exists(directory / "_output.json\r", ignored)) return std::nullopt;
+    throw InputError(
+        "the script has Windows line ends, which got into the name of _output.json; convert it with "
+        "dos2unix");
+  }
   return within("_output.json is unreadable", [&] {
     if (!is_file) throw InputError("it is not a plain file");
     const std::string text = read_file(file, max_output_bytes);

@@ -4,6 +4,8 @@
 
 #include "cli/form.hpp"
 #include "core/files.hpp"
+#include "core/json_file.hpp"
+#include "core/text.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -11,13 +13,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_file_bytes = 16 << 20;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// Where in the text the fault lies that a message names, or npos. Only the owner knows the keys, and it
 /// never sees the text.
 std::size_t place_of_fault(std::string_view message, std::string_view text) {
-  constexpr std::string_view bad_json = "invalid JSON at byte ";
-  if (message.starts_with(bad_json)) return std::stoul(std::string(message.substr(bad_json.size())));
   constexpr std::string_view unknown_key = "unknown key ";
   const std::size_t mark = message.find(unknown_key);
   if (mark == message.npos) return text.npos;
@@ -26,17 +25,27 @@ std::size_t place_of_fault(std::string_view message, std::string_view text) {
   return text.find(quoted) == text.rfind(quoted) ? text.find(quoted) : text.npos;
 }
 
+/// Lowers the keys of a definition and of its parts, but not the names that the user has chosen.
+Json with_lower_keys(const Json& value) {
+  if (value.is_array()) {
+    Json::Array items;
+    for (const Json& item : value.array()) items.push_back(with_lower_keys(item));
+    return items;
+  }
+  if (!value.is_object()) return value;
+  Json::Object members = value.object();
+  for (auto& [key, member] : members) {
+    key = lower_case(key);
+    if (key.ends_with("parameter_definitions") || key == "umbridge") member = with_lower_keys(member);
+  }
+  return members;
+}
+
 }  // namespace
 
 DefinitionFile::DefinitionFile(std::string name)
     : name_(std::move(name)), text_(read_file(name_ == "-" ? "/dev/stdin" : name_, most_file_bytes)) {
-  if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
-  Json parsed;
-  try {
-    parsed = Json::parse_with_comments(text_);
-  } catch (const InputError& error) {
-    throw InputError("{}", with_line(error.what()));
-  }
+  const Json parsed = with_lower_keys(parse_json_file(name_, text_));
   if (!parsed.is_object()) throw InputError("{} must hold one JSON object", name_);
   fields_ = parsed.object();
 
@@ -55,7 +64,7 @@ fs::path DefinitionFile::folder() const {
 }
 
 std::string DefinitionFile::with_line(const std::string& message) const {
-  const std::size_t place = name_.empty() ? text_.npos : place_of_fault(message, text_);
+  const std::size_t place = name_.empty() ? text_.npos : place_of_fault(message, lower_case(text_));
   if (place == text_.npos) return message;
   return fmt::format("{}:{}: {}", name_, 1 + std::ranges::count(text_.substr(0, place), '\n'), message);
 }

@@ -8,6 +8,7 @@
 #include "cli/simulator_models.hpp"
 #include "core/printable.hpp"
 #include "core/terminal.hpp"
+#include "core/text.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -26,8 +27,9 @@ Json::Object read_parameter(const std::string& text) {
   Json::Object parameter{{"key", text.substr(0, colon)}, {"type", type}};
   if (equals == text.npos) return parameter;
   std::string value = text.substr(equals + 1);
-  if (type == "Selection") std::ranges::replace(value, ',', '\n');
-  parameter.emplace_back(type == "Selection" ? "options" : "default", value);
+  const bool is_selection = lower_case(type) == "selection";
+  if (is_selection) std::ranges::replace(value, ',', '\n');
+  parameter.emplace_back(is_selection ? "options" : "default", value);
   return parameter;
 }
 
@@ -114,7 +116,7 @@ void warn_of_moved_seed(const Json& before, const Json& after) {
 
 ExitStatus add(Call& call, const std::string& noun) {
   const std::string source = call.take("source").string();
-  const bool is_file = source == "-" || source.find(".js") != source.npos ||
+  const bool is_file = source == "-" || lower_case(source).find(".js") != source.npos ||
                        source.find('/') != source.npos ||
                        (call.request.empty() && fs::is_regular_file(source));
   if (!is_file && call.has("name")) throw InputError("the name is given twice; a file's name ends in .json");

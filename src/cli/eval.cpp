@@ -48,7 +48,9 @@ std::vector<Request> read_points(const Arguments& given, const Request& pattern,
     throw InputError("the model takes {} numbers, but --column names {}", width, given.columns.size());
   }
   const Table table =
-      given.columns.empty() ? Table::load(given.points, width) : Table::load(given.points, given.columns);
+      given.columns.empty()
+          ? Table::load(given.points, width, "the model takes one for each number, and --column picks some")
+          : Table::load(given.points, given.columns);
   std::vector<std::size_t> columns(width);
   std::iota(columns.begin(), columns.end(), 0);
   if (!given.columns.empty()) columns = columns_named(table, given.columns);

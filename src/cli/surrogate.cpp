@@ -120,7 +120,8 @@ std::optional<study::StoredRuns> stored_runs(const FitArguments& given) {
 }
 
 TrainingData training_data(const FitArguments& given) {
-  if (lower_case(fs::path(given.source).extension().string()) != ".toml") {
+  const std::string ending = lower_case(fs::path(given.source).extension().string());
+  if (ending != ".toml" && ending != ".json") {
     if (given.level || given.points || given.seed || given.same_model)
       throw InputError("--level, --points, --seed and --same-model are for a problem file, not a table");
     if (given.inputs.empty()) throw InputError("name each of the table's input columns with --input");

@@ -6,12 +6,14 @@
 #include <rapidjson/reader.h>
 #include <rapidjson/stringbuffer.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
 
 #include "core/error.hpp"
+#include "core/json_file.hpp"
 
 namespace shoal {
 namespace {
@@ -87,8 +89,14 @@ void write_double(Writer& writer, double value, Json::NonFinite non_finite) {
   writer.RawValue(text.data(), text.size(), rapidjson::kNumberType);
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+/// With a file's name, a fault is given by its line as well.
 template <unsigned extra_flags>
-Json parse_with(std::string_view text) {
+Json parse_with(std::string_view text, std::string_view file = {}) {
   const auto respelled = respell_non_finite(text);
   if (respelled) text = *respelled;
   rapidjson::MemoryStream stream(text.data(), text.size());
@@ -96,13 +104,15 @@ Json parse_with(std::string_view text) {
   constexpr unsigned flags =
       rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag | extra_flags;
   const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
+  if (!result.IsError()) return builder.take();
+  const std::string place =
+      file.empty()
+          ? ""
+          : fmt::format("{}:{}: ", file, 1 + std::ranges::count(text.substr(0, result.Offset()), '\n'));
   if (result.Code() == rapidjson::kParseErrorTermination) {
-    throw InputError("JSON is nested more than {} deep", Json::max_depth);
+    throw InputError("{}JSON is nested more than {} deep", place, Json::max_depth);
   }
-  if (result.IsError()) {
-    throw InputError("invalid JSON at byte {}: {}", result.Offset(), GetParseError_En(result.Code()));
-  }
-  return builder.take();
+  throw InputError("{}invalid JSON at byte {}: {}", place, result.Offset(), GetParseError_En(result.Code()));
 }
 
 }  // namespace
@@ -139,9 +149,14 @@ Json Json::parse(std::string_view text) {
 }
 
 Json Json::parse_with_comments(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  return parse_with<rapidjson::kParseCommentsFlag>(text);
+  return parse_with<rapidjson::kParseCommentsFlag>(without_byte_order_mark(text));
+}
+
+Json parse_json_file(const std::string& name, std::string_view text) {
+  if (text.substr(0, 4).find('\0') != std::string_view::npos)
+    throw InputError("{}: save it as UTF-8 text", name);
+  return parse_with < rapidjson::kParseCommentsFlag |
+         rapidjson::kParseTrailingCommasFlag > (without_byte_order_mark(text), name);
 }
 
 template <class Writer>

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <sstream>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/json_file.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
 
@@ -22,6 +24,21 @@ struct Settings::Node {
   std::filesystem::path file;
   std::filesystem::path folder;  // Where relative paths start.
   std::string keys;              // That lead here, joined by dots; JSON values know no lines.
+
+  /// The key as the file spells it: exactly, or else with capitals. The keys of shoal are in lower case.
+  std::string spelling_of(std::string_view key) const {
+    if (table ? table->contains(key) : object->find(key) != nullptr) return std::string(key);
+    const auto among = [&](const auto& members) {
+      for (const auto& member : members) {
+        if (const std::string_view name = member.first; name.size() == key.size() && lower_case(name) == key)
+          return std::string(name);
+      }
+      return std::string(key);
+    };
+    return table ? among(*table) : among(object->object());
+  }
+  const toml::node* toml_at(std::string_view key) const { return table->get(spelling_of(key)); }
+  const Json* json_at(std::string_view key) const { return object->find(spelling_of(key)); }
 
   Settings inner(const toml::table* inner_table, const Json* inner_object, const std::string& key) const {
     return Settings(std::make_shared<const Node>(
@@ -48,7 +65,13 @@ Json to_json(const toml::node& node) {
   if (const auto* whole = node.as_integer()) return whole->get();
   if (const auto* real = node.as_floating_point()) return real->get();
   if (const auto* flag = node.as_boolean()) return flag->get();
-  throw InputError("a date or a time is not allowed here; put it in quotes");
+  std::ostringstream moment;
+  node.visit([&](const auto& value) {
+    if constexpr (toml::is_date_time<decltype(value)> || toml::is_date<decltype(value)> ||
+                  toml::is_time<decltype(value)>)
+      moment << *value;
+  });
+  return moment.str();
 }
 
 double finite_number(const Json& value) {
@@ -60,15 +83,21 @@ std::shared_ptr<const toml::table> parse_toml(const std::filesystem::path& file,
                                               const std::string& text) try {
   return std::make_shared<const toml::table>(toml::parse(text));
 } catch (const toml::parse_error& error) {
-  throw InputError("{}:{}: {}", file.string(), error.source().begin.line, error.description());
+  const auto says = [&](std::string_view part) {
+    return error.description().find(part) != std::string_view::npos;
+  };
+  const char* const advice = text.substr(0, 4).find('\0') != std::string::npos || says("utf-8")
+                                 ? "; save the file as UTF-8 text"
+                             : says("saw ','") ? "; a number takes a decimal point, and a list takes [ ]"
+                             : says("escape sequence") ? "; put text that has backslashes in 'single quotes'"
+                                                       : "";
+  throw InputError("{}:{}: {}{}", file.string(), error.source().begin.line, error.description(), advice);
 }
 
-std::shared_ptr<const Json> parse_json(const std::filesystem::path& file, const std::string& text) try {
-  auto document = std::make_shared<const Json>(Json::parse_with_comments(text));
-  document->object();
+std::shared_ptr<const Json> parse_json(const std::filesystem::path& file, const std::string& text) {
+  auto document = std::make_shared<const Json>(parse_json_file(file.string(), text));
+  if (!document->is_object()) throw InputError("{} must hold one JSON object", file.string());
   return document;
-} catch (const InputError& error) {
-  throw InputError("{}: {}", file.string(), error.what());
 }
 
 }  // namespace
@@ -93,13 +122,16 @@ Settings Settings::load(const std::filesystem::path& file) {
 void Settings::allow_only(const std::vector<std::string_view>& known) const {
   for (const std::string& key : keys()) {
     if (std::ranges::find(known, key) != known.end()) continue;
-    throw InputError("{}: {}", where(key), unknown_name("key", key, known));
+    const std::string lowered = lower_case(key);
+    if (std::ranges::find(known, lowered) == known.end())
+      throw InputError("{}: {}", where(key), unknown_name("key", key, known));
+    if (node_->spelling_of(lowered) != key) fail(key, "is given twice, in two letter cases");
   }
 }
 
 bool Settings::has(std::string_view key) const {
-  if (node_->table) return node_->table->contains(key);
-  const Json* value = node_->object->find(key);
+  if (node_->table) return node_->toml_at(key) != nullptr;
+  const Json* value = node_->json_at(key);
   return value && !value->is_null();
 }
 
@@ -124,7 +156,7 @@ template <class Convert>
 auto Settings::read(std::string_view key, Convert convert) const {
   if (!has(key)) throw InputError("{}: the key \"{}\" is missing", where(), key);
   try {
-    return convert(node_->table ? to_json(*node_->table->get(key)) : node_->object->at(key));
+    return convert(node_->table ? to_json(*node_->toml_at(key)) : *node_->json_at(key));
   } catch (const InputError& error) {
     fail(key, error.what());
   }
@@ -204,11 +236,11 @@ std::filesystem::path Settings::file(std::string_view key) const {
 Settings Settings::table(std::string_view key) const {
   if (!has(key)) throw InputError("{}: the table [{}] is missing", where(), key);
   if (node_->object) {
-    const Json& object = node_->object->at(key);
+    const Json& object = *node_->json_at(key);
     if (!object.is_object()) fail(key, "must be an object: { ... }");
     return node_->inner(nullptr, &object, std::string(key));
   }
-  const auto* table = node_->table->get_as<toml::table>(key);
+  const auto* table = node_->toml_at(key)->as_table();
   if (!table) fail(key, fmt::format("must be a table: [{0}], or {0} = {{ ... }}", key));
   return node_->inner(table, nullptr, std::string(key));
 }
@@ -217,14 +249,14 @@ std::vector<Settings> Settings::tables(std::string_view key) const {
   if (!has(key)) return {};
   std::vector<Settings> result;
   if (node_->object) {
-    const Json& list = node_->object->at(key);
+    const Json& list = *node_->json_at(key);
     if (!list.is_array() || !std::ranges::all_of(list.array(), &Json::is_object))
       fail(key, "must be a list of objects: [{ ... }, { ... }]");
     for (const Json& item : list.array())
       result.push_back(node_->inner(nullptr, &item, fmt::format("{}[{}]", key, result.size())));
     return result;
   }
-  const auto* array = node_->table->get_as<toml::array>(key);
+  const auto* array = node_->toml_at(key)->as_array();
   if (!array || !array->is_array_of_tables()) fail(key, fmt::format("write each one as [[{}]]", key));
   for (const toml::node& item : *array)
     result.push_back(node_->inner(item.as_table(), nullptr, std::string(key)));
@@ -233,7 +265,7 @@ std::vector<Settings> Settings::tables(std::string_view key) const {
 
 std::string Settings::where(std::string_view key) const {
   if (node_->object) return node_->file.string() + (node_->keys.empty() ? "" : ": " + node_->keys);
-  const toml::node* node = has(key) ? node_->table->get(key) : node_->table;
+  const toml::node* node = has(key) ? node_->toml_at(key) : node_->table;
   if (node == node_->document.get()) return node_->file.string();
   return fmt::format("{}:{}", node_->file.string(), node->source().begin.line);
 }

@@ -9,6 +9,7 @@
 
 #include "campaign/fields.hpp"
 #include "core/files.hpp"
+#include "core/json_file.hpp"
 #include "core/terminal.hpp"
 #include "core/text.hpp"
 #include "hosts/script.hpp"
@@ -21,7 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_file_bytes = 256 << 20;
 constexpr std::size_t page_size = 10'000;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 bool names_file(const std::string& text) {
   std::error_code too_long;
@@ -53,9 +53,7 @@ Json Session::input(std::string_view option) const {
   const std::string_view start = hosts::trimmed(value).substr(0, 1);
   if (!names_file(value) && (start == "{" || start == "["))
     return campaign::within(fmt::format("--{}", option), [&] { return Json::parse_with_comments(value); });
-  std::string text = read_file(value, most_file_bytes);
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-  return campaign::within(value, [&] { return Json::parse_with_comments(text); });
+  return parse_json_file(value, read_file(value, most_file_bytes));
 }
 
 std::vector<std::string> Session::ids(std::string_view option, std::string_view key) const {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/spelling.hpp"
 
 namespace shoal::study {
 namespace {
@@ -25,10 +26,16 @@ std::vector<Value> per_output(const Settings& table, std::string_view key,
                               const std::vector<std::string>& names, const Value& otherwise, auto read) {
   if (!table.value(key).is_object()) return std::vector<Value>(names.size(), read(table, key));
   const Settings named = table.table(key);
-  named.allow_only({names.begin(), names.end()});
+  const std::vector<std::string> given = named.keys();  // Matched exactly, since T and t may be two outputs.
+  for (const std::string& name : given) {
+    if (std::ranges::count(names, name) == 0)
+      throw InputError("{}: {}", named.where(name),
+                       unknown_name("key", name, std::vector<std::string_view>(names.begin(), names.end())));
+  }
   std::vector<Value> values;
   values.reserve(names.size());
-  for (const std::string& name : names) values.push_back(named.has(name) ? read(named, name) : otherwise);
+  for (const std::string& name : names)
+    values.push_back(std::ranges::count(given, name) > 0 ? read(named, name) : otherwise);
   return values;
 }
 

@@ -12,7 +12,8 @@ namespace {
 
 Vectors read_record(const Settings& table) {
   if (table.value("record").is_string()) {
-    if (!table.has("columns")) return numbers_in(Table::load(table.file("record"), 2), {0, 1});
+    if (!table.has("columns"))
+      return load_numbers(table.file("record"), 2, R"(name two, with columns = ["X", "Y"])");
     const std::vector<std::string> names = table.texts("columns");
     if (names.size() != 2) table.fail("columns", "needs the names of two columns, for x and y");
     const Table file = Table::load(table.file("record"), names);

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "core/table.hpp"
+#include "core/table_columns.hpp"
 
 namespace shoal::study {
 namespace {
@@ -93,30 +93,14 @@ Vector read_numbers(const Settings& table, std::string_view key) {
   const std::vector<std::string> names = columns_named_by(table, key);
   if (names.empty()) return table.numbers(key);
   if (!table.has("file")) table.fail(key, "names a column, but [data] has no file = \"...\"");
-  std::vector<std::string> plain(names.size());
-  std::ranges::transform(names, plain.begin(), Table::plain_name);
-  const Table file = Table::load(table.file("file"), plain);
-  Vector numbers;
-  for (const std::string& name : names) {
-    const std::optional<std::size_t> column = file.column(name);
-    if (!column) file.fail_at_header(fmt::format("there is no column \"{}\"", name));
-    for (std::size_t row = 0; row < file.rows(); ++row) numbers.push_back(file.number(row, *column));
-  }
-  return numbers;
-}
-
-Vectors read_matrix(const std::filesystem::path& path, std::size_t width) {
-  const Table file = Table::load(path, width);
-  Vectors rows(file.rows(), Vector(width));
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    for (std::size_t column = 0; column < width; ++column) rows[row][column] = file.number(row, column);
-  }
-  return rows;
+  const Table file = Table::load(table.file("file"), names);
+  return join(transposed(numbers_in(file, columns_named(file, names))));
 }
 
 Vector read_values(const Settings& table) {
   if (!table.has("file")) return read_numbers(table, "values");
-  if (!table.has("values")) return join(read_matrix(table.file("file"), 1));
+  if (!table.has("values"))
+    return join(load_numbers(table.file("file"), 1, "name the one to read, with values = \"NAME\""));
   if (columns_named_by(table, "values").empty())
     table.fail("values", "with a file, this names its column or columns");
   return read_numbers(table, "values");
@@ -128,7 +112,8 @@ infer::Covariance read_covariance(const Settings& table, std::size_t size) {
                fmt::format("may be given for at most {} values, not {}", max_correlated_values, size));
   }
   const Json given = table.value("covariance");
-  const Vectors rows = given.is_string() ? read_matrix(table.file("covariance"), size)
+  const Vectors rows = given.is_string() ? load_numbers(table.file("covariance"), size,
+                                                        "a covariance has a column for each value")
                                          : located(table, "covariance", [&] { return to_vectors(given); });
   if (rows.size() != size)
     table.fail("covariance", fmt::format("has {} rows for {} values", rows.size(), size));

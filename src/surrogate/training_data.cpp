@@ -7,9 +7,9 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/numeral.hpp"
 #include "core/table_columns.hpp"
 #include "core/terminal.hpp"
-#include "core/text.hpp"
 #include "surrogate/kernel_group.hpp"
 
 namespace shoal::surrogate {
@@ -19,20 +19,10 @@ constexpr std::size_t max_inputs = 1000;
 constexpr std::size_t max_values = 20'000'000;
 constexpr double max_input = 1e100;  // Squared distances must stay finite.
 
-bool is_missing(const std::string& cell) {
-  static const std::set<std::string> marks{"",     "nan", "-nan", "na",       "n/a",      "#n/a",
-                                           "null", "inf", "-inf", "infinity", "-infinity"};
-  return marks.contains(lower_case(cell));
-}
-
 /// One number is enough: a typo in another cell must be reported, not drop the column.
 bool holds_a_number(const Table& table, std::size_t column) {
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    const std::string& cell = table.text(row, column);
-    if (cell.find_first_of("0123456789") != std::string::npos &&
-        cell.find_first_not_of("0123456789+-.,eE\xE2\x88\x92") == std::string::npos) {
-      return true;
-    }
+    if (table.is_number(row, column)) return true;
   }
   return false;
 }

@@ -1,6 +1,7 @@
 #include "tsunami/observation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -8,7 +9,6 @@
 #include "core/table.hpp"
 #include "tsunami/tide.hpp"
 #include "tsunami/utc.hpp"
-#include "tsunami/word_lines.hpp"
 
 namespace shoal::tsunami {
 namespace {
@@ -34,40 +34,67 @@ enum Layout {
 
 using Samples = std::map<double, double>;
 
-Layout layout_of(const std::filesystem::path& file) {
-  WordLines lines(file, ",;\"");
-  while (lines.next()) {
-    if (lines.text().starts_with("\x1F\x8B"))
-      throw InputError("{} is compressed; gunzip it first", file.string());
-    if (!parse_number(lines.words().front())) continue;
-    // Decimal commas make more words than columns, but only where something else splits those.
-    const bool commas_split = lines.text().find_first_of(";\t") == std::string_view::npos;
-    const auto columns =
-        std::ssize(lines.words()) - (commas_split ? 0 : std::ranges::count(lines.text(), ','));
-    if (columns == ndbc || columns == processed) return static_cast<Layout>(columns);
-    if (columns <= 2 * series) return series;
-    lines.fail("expected NDBC's 8 columns, 9 with the tide and the residual, or 2 with seconds and metres");
-  }
-  throw InputError("{} holds no samples", file.string());
+Table load_record(const std::filesystem::path& file) {
+  constexpr std::array<std::size_t, 3> widths{series, ndbc, processed};
+  return Table::load(
+      file, widths, "a record has seconds and metres, NDBC's 8 columns, or 9 with the tide and the residual");
+}
+
+/// Where a record holds a quantity, and what brings that to seconds or metres.
+struct Column {
+  std::size_t index;
+  double scale = 1;
+};
+
+/// The columns of time and height. They are the first and the last, in seconds and metres, unless the header
+/// of a series says otherwise.
+std::pair<Column, Column> columns_of(const Table& table) {
+  Column time{0}, height{table.names().size() - 1};
+  if (table.names().size() != series) return {time, height};
+  using Units = std::map<std::string, double>;
+  const Units time_units{{"t", 1},        {"time", 1},      {"s", 1},        {"sec", 1},
+                         {"seconds", 1},  {"min", 60},      {"minutes", 60}, {"hr", hour},
+                         {"hours", hour}, {"time_h", hour}, {"t_h", hour},   {"days", 24 * hour}};
+  const Units height_units{{"cm", 0.01}, {"mm", 0.001}, {"ft", 0.3048}, {"feet", 0.3048}};
+  const auto unit_of = [&](std::size_t column, const Units& units) -> std::optional<double> {
+    const std::string name = Table::plain_name(table.names()[column]);
+    auto unit = units.find(name);
+    if (unit == units.end()) unit = units.find(name.substr(name.rfind('_') + 1));
+    return unit == units.end() ? std::nullopt : std::optional(unit->second);
+  };
+  const auto is_time = [&](std::size_t column) {
+    const std::string name = Table::plain_name(table.names()[column]);
+    return time_units.contains(name) || name.starts_with("time") || name.starts_with("t_");
+  };
+  const auto is_height = [&](std::size_t column) {
+    const std::string name = '_' + Table::plain_name(table.names()[column]) + '_';
+    return std::ranges::any_of(std::array{"height", "surface", "level", "elevation", "residual", "_eta_",
+                                          "_h_", "_z_", "_m_", "_cm_"},
+                               [&](const char* word) { return name.find(word) != std::string::npos; });
+  };
+  if (is_time(1) && is_height(0)) std::swap(time, height);
+  time.scale = unit_of(time.index, time_units).value_or(1);
+  height.scale = unit_of(height.index, height_units).value_or(1);
+  return {time, height};
 }
 
 /// In order of time. Of samples at one time the finest kind counts, and those of one kind are averaged.
-Samples read_samples(const std::filesystem::path& file, Layout layout, double start_time) {
+Samples read_samples(const Table& table, Layout layout, double start_time) {
   struct Sum {
     double kind = -HUGE_VAL, total = 0, count = 0;
   };
-  const Table table = Table::load(file, layout);
+  const auto [times, heights] = columns_of(table);
   std::map<double, Sum> sums;
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    const auto number = [&](int column) { return table.number(row, column); };
+    const auto number = [&](std::size_t column) { return table.number(row, column); };
     const auto time = layout == series
-                          ? number(0)
+                          ? number(times.index) * times.scale
                           : utc_seconds({number(0), number(1), number(2), number(3), number(4), number(5)});
     if (!time) table.fail(row, 0, "expected a year of four digits, a month, day, hour, minute and second");
-    const double height = number(layout - 1);
-    if (std::abs(height) == missing || (layout == processed && number(6) == missing)) continue;
+    const double height = number(heights.index) * heights.scale;
+    if (std::abs(number(heights.index)) == missing || (layout == processed && number(6) == missing)) continue;
     if (layout != ndbc && std::abs(height) > highest_wave) {
-      table.fail(row, layout - 1, "expected the height above the tide, in metres, in the last column");
+      table.fail(row, heights.index, "expected the height above the tide, in metres, in the last column");
     }
     const double kind = layout == ndbc ? number(6) : 0;
     Sum& sum = sums[*time - (layout == series ? 0 : start_time)];
@@ -144,13 +171,14 @@ void pick_peak(Observation& record, double ignore_before) {
 }
 
 Observation read_observation(const Gauge& gauge, const std::filesystem::path& file, const Domain& domain) {
-  const Layout layout = layout_of(file);
+  const Table table = load_record(file);
+  const auto layout = static_cast<Layout>(table.names().size());
   if (layout != series && !domain.start_time) {
     throw InputError("{}: {} gives dates, so [domain] needs a start_time", gauge.where,
                      file.filename().string());
   }
   const double start_time = domain.start_time.value_or(0);
-  Samples samples = read_samples(file, layout, start_time);
+  Samples samples = read_samples(table, layout, start_time);
   if (samples.empty()) throw InputError("{} holds no samples", file.string());
   if (between(samples, 0, domain.end_time).times.size() < 2) {
     const auto moment = [&](double time) {

@@ -60,17 +60,23 @@ struct Column {
   double scale;
 };
 
-Column find_column(const Table& table, const Spellings& spellings) {
-  std::vector<Column> found;
-  std::vector<std::string> names;
-  for (const auto& [name, scale] : spellings) {
-    if (const auto index = table.column(name)) found.push_back({*index, scale});
-    if (name.find("_deg") == std::string::npos) names.push_back(name);
+std::array<Column, quantities> find_columns(const Table& table, const std::array<Rule, quantities>& rule) {
+  std::array<Column, quantities> columns{};
+  std::vector<std::string> lacking;
+  for (int k = 0; k < quantities; ++k) {
+    int found = 0;
+    std::vector<std::string> names;
+    for (const auto& [name, scale] : rule[k].spellings) {
+      if (name.find("_deg") == std::string::npos) names.push_back(name);
+      const std::optional<std::size_t> index = table.column(name);
+      if (!index) continue;
+      columns[k] = {*index, scale};
+      ++found;
+    }
+    if (found != 1) lacking.push_back(fmt::format("one column named {}", fmt::join(names, " or ")));
   }
-  if (found.size() != 1) {
-    table.fail_at_header(fmt::format("needs one column named {}", fmt::join(names, " or ")));
-  }
-  return found.front();
+  if (!lacking.empty()) table.fail_at_header(fmt::format("needs {}", fmt::join(lacking, ", and ")));
+  return columns;
 }
 
 /// How far up the dip from the bottom edge, in widths, the position and the depth are taken.
@@ -155,8 +161,7 @@ std::vector<Subfault> read_subfaults(const std::filesystem::path& file, const Fr
     for (const Spelling& spelling : quantity.spellings) names.push_back(spelling.name);
   }
   const Table table = Table::load(file, names);
-  std::array<Column, quantities> columns{};
-  for (int k = 0; k < quantities; ++k) columns[k] = find_column(table, rule[k].spellings);
+  const std::array<Column, quantities> columns = find_columns(table, rule);
   constexpr std::string_view references = R"("top", "centroid", "bottom" or "sift")";
   const std::optional<std::size_t> reference_column = table.column("reference");
   if (reference_column && reference) {

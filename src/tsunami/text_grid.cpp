@@ -5,15 +5,19 @@
 #include <cmath>
 #include <cstdint>
 #include <map>
+#include <ranges>
+#include <sstream>
 
+#include "core/table.hpp"
 #include "core/text.hpp"
 #include "tsunami/grid_reader.hpp"
+#include "tsunami/ucsb.hpp"
 #include "tsunami/word_lines.hpp"
 
 namespace shoal::tsunami {
 namespace {
 
-constexpr std::string_view point_separators = ",;";
+constexpr int max_title_lines = 100;
 constexpr double max_frames = 1e5;
 
 enum class Key { columns, rows, frames, west, south, dx, dy, no_data, ignored };
@@ -175,15 +179,55 @@ class HeadedGrid : public GridReader {
   std::int64_t line_begin_ = 0, line_end_ = 0;  ///< The current line holds these heights of the file.
 };
 
-/// GeoClaw's type 1: "x y z" for each node, row after row, or "t x y z" for each frame of a moving floor.
+/// Where the points of a file start, and how they are written.
+struct PointLayout {
+  std::string_view separators;
+  WordLines::Place start;
+  std::size_t width = 0;
+  std::vector<std::string> names = {};  ///< The plain words of the lines above.
+};
+
+bool is_point(const std::vector<std::string_view>& words) {
+  return (words.size() == 3 || words.size() == 4) &&
+         std::ranges::all_of(words, [](std::string_view word) { return parse_number(word).has_value(); });
+}
+
+std::optional<PointLayout> point_layout(const std::filesystem::path& path) {
+  // Commas are decimal marks if something else parts the numbers.
+  for (const std::string_view separators : {";\"", ",;\""}) {
+    WordLines lines(path, separators);
+    std::string titles;
+    for (int count = 0; count < max_title_lines && lines.next(); ++count) {
+      const auto& words = lines.words();
+      if (!parse_number(words.front())) {
+        (titles += lines.text().substr(0, 1000)) += ' ';
+        continue;
+      }
+      const auto is_listed = [](std::string_view word) { return word.ends_with(','); };
+      if (!is_point(words) || std::ranges::any_of(words, is_listed)) break;
+      PointLayout layout{separators, lines.place(), words.size()};
+      // Files of subfaults have titles too, and may have a few numbers among them.
+      if (!titles.empty() && (!lines.next() || !is_point(lines.words()) || has_ucsb_layout(path))) break;
+      std::istringstream names(Table::plain_name(titles));
+      for (std::string name; std::getline(names, name, '_');) layout.names.push_back(name);
+      return layout;
+    }
+  }
+  return std::nullopt;
+}
+
+/// GeoClaw's type 1: "x y z" for each node, by rows or by columns, or "t x y z" for each frame of a moving
+/// floor.
 class PointGrid : public GridReader {
  public:
-  explicit PointGrid(const std::filesystem::path& path) : GridReader(path), lines_(path, point_separators) {
+  PointGrid(const std::filesystem::path& path, const PointLayout& layout)
+      : GridReader(path), lines_(path, layout.separators), width_(layout.width) {
+    const bool is_y_first = names_y_first(layout.names);
+    lines_.return_to(layout.start);
     std::vector<double> xs, ys;
     std::size_t points = 0;
     for (double time = NAN; lines_.next(); ++points) {
       const auto& words = lines_.words();
-      if (width_ == 0) width_ = words.size();
       if (words.size() != width_) lines_.fail(fmt::format("expected {} numbers", width_));
       if (const double now = width_ == 4 ? lines_.number(words[0]) : 0; now != time) {
         if (now < time) lines_.fail("time runs backwards");
@@ -193,19 +237,22 @@ class PointGrid : public GridReader {
         ys.clear();
         points = 0;
       }
-      add_point({lines_.number(words[width_ - 3]), lines_.number(words[width_ - 2])}, points, xs, ys);
+      const double first = lines_.number(words[width_ - 3]), second = lines_.number(words[width_ - 2]);
+      add_point(is_y_first ? Point{second, first} : Point{first, second}, points, xs, ys);
     }
     if (points != xs.size() * ys.size()) fail("the file is cut short");
+    if (by_columns_) std::swap(xs, ys);
     x = axis_through("x", std::move(xs));
     y = axis_through("y", std::move(ys));
     lines_.return_to(start_);
   }
 
   std::vector<double> read(Nodes columns, Nodes rows) override {
-    std::vector<double> block;
-    for (std::int64_t row = rows.first; row < rows.first + rows.count; ++row) {
-      for (int column = columns.first; column < columns.first + columns.count; ++column) {
-        const std::int64_t index = row * x.ticks.count + column;
+    std::vector<double> block(static_cast<std::size_t>(columns.count) * rows.count);
+    const auto [fast, slow] = by_columns_ ? std::pair(rows, columns) : std::pair(columns, rows);
+    for (std::int64_t j = 0; j < slow.count; ++j) {
+      for (std::int64_t i = 0; i < fast.count; ++i) {
+        const std::int64_t index = (slow.first + j) * (by_columns_ ? y : x).ticks.count + fast.first + i;
         if (index < passed_) {
           lines_.return_to(start_);
           passed_ = 0;
@@ -213,26 +260,45 @@ class PointGrid : public GridReader {
         for (; passed_ <= index; ++passed_) {
           if (!lines_.next()) fail("the file is cut short");
         }
-        block.push_back(lines_.number(lines_.words().back()));
+        block[by_columns_ ? i * columns.count + j : j * columns.count + i] =
+            lines_.number(lines_.words().back());
       }
     }
     return block;
   }
 
  private:
-  void add_point(Point point, std::size_t index, std::vector<double>& xs, std::vector<double>& ys) const {
+  /// Refuses a header that the fixed meaning of the last column would contradict.
+  bool names_y_first(const std::vector<std::string>& names) const {
+    const auto last_of = [&](std::initializer_list<std::string_view> words) {
+      return std::ranges::find_first_of(names | std::views::reverse, words).base() - names.begin();
+    };
+    const auto east = last_of({"x", "lon", "long", "longitude", "easting"});
+    const auto north = last_of({"y", "lat", "latitude", "northing"});
+    const auto up = last_of({"z", "height", "elevation", "altitude", "depth"});
+    if (east == 0 || north == 0) return false;
+    if (up > 0 && (up < std::max(east, north) || names[up - 1] == "depth"))
+      fail("the last column must be the height, positive upwards; if it is, name it z");
+    return north < east;
+  }
+
+  /// If the file goes by columns, `xs` gathers the values of y, which change fastest, and `ys` those of x.
+  void add_point(Point point, std::size_t index, std::vector<double>& xs, std::vector<double>& ys) {
+    if (index == 1 && (by_columns_ = point.x == xs[0])) std::swap(xs, ys);
+    if (index > 0 && by_columns_) std::swap(point.x, point.y);
     if (index == 0) ys.push_back(point.y);
     if (index == xs.size() && point.y == ys[0]) xs.push_back(point.x);
     if (!xs.empty() && index == xs.size() * ys.size()) ys.push_back(point.y);
     if (xs.empty() || (xs.size() == 1 && index > 0) || point.x != xs[index % xs.size()] ||
         point.y != ys.back()) {
-      lines_.fail("the points must fill a regular grid, row after row, with x changing fastest");
+      lines_.fail("the points must fill a regular grid, row after row or column after column; sort them");
     }
   }
 
   WordLines lines_;
   WordLines::Place start_;
-  std::size_t width_ = 0;
+  std::size_t width_;
+  bool by_columns_ = false;
   std::int64_t passed_ = 0;  ///< The lines read since start_.
 };
 
@@ -241,22 +307,15 @@ bool starts_with_header(const std::filesystem::path& path) {
   return lines.next() && parse_entry(lines);
 }
 
-bool starts_with_point(const std::filesystem::path& path) {
-  WordLines lines(path, point_separators);
-  return lines.next() && (lines.words().size() == 3 || lines.words().size() == 4) &&
-         std::ranges::all_of(lines.words(),
-                             [](std::string_view word) { return parse_number(word).has_value(); });
-}
-
 }  // namespace
 
 bool is_text_grid(const std::filesystem::path& path) {
-  return starts_with_header(path) || starts_with_point(path);
+  return starts_with_header(path) || point_layout(path);
 }
 
 std::unique_ptr<GridReader> open_text_grid(const std::filesystem::path& path) {
   if (starts_with_header(path)) return std::make_unique<HeadedGrid>(path);
-  return std::make_unique<PointGrid>(path);
+  return std::make_unique<PointGrid>(path, point_layout(path).value());
 }
 
 }  // namespace shoal::tsunami

@@ -26,7 +26,8 @@ std::optional<double> utc_seconds(const std::array<double, 6>& fields) {
 std::optional<double> parse_time(const std::string& text) {
   constexpr std::size_t max_length = 64;
   const std::regex form(
-      R"((\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d):(\d\d(?:\.\d+)?) ?(?:Z|UTC|([+-])([01]\d):([0-5]\d))?)");
+      R"((\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d):(\d\d(?:\.\d+)?) ?(?:Z|UTC|([+-])([01]\d):?([0-5]\d))?)",
+      std::regex::icase);
   std::smatch parts;
   if (text.size() > max_length || !std::regex_match(text, parts, form)) return std::nullopt;
   const auto number = [&](int k) { return parts[k].matched ? std::stod(parts[k]) : 0; };

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <charconv>
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/numeral.hpp"
 
 namespace shoal::tsunami {
 namespace {
@@ -14,21 +14,13 @@ namespace {
 constexpr std::size_t max_line_bytes = 256 << 20;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-std::optional<double> parse_plain(std::string_view word) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  return error == std::errc() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<double> parse_number(std::string_view word) {
-  if (const auto value = parse_plain(word)) return value;
-  std::string plain(word.starts_with('+') && !word.starts_with("+-") ? word.substr(1) : word);
-  if (plain.ends_with(',')) plain.pop_back();
-  std::ranges::replace(plain, ',', '.');
-  std::ranges::replace_if(plain, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
-  return parse_plain(plain);
+  if (word.ends_with(',')) word.remove_suffix(1);
+  const std::optional<Numeral> numeral = parse_numeral(word);
+  // One word cannot show what the comma in 1,250 means, so no word may group its thousands.
+  return numeral && numeral->separator == 0 ? std::optional(numeral->value) : std::nullopt;
 }
 
 WordLines::WordLines(std::filesystem::path path, std::string_view other_separators)

@@ -79,7 +79,7 @@ def test_tables_are_read_as_people_save_them(server, shoal, tmp_path):
                  '"a b"\tc\td\n1.5\t2\t3\n']:
         assert run(text) == HEADER + "3,4,6,\n"
     assert run("id,Z,x,y\nfirst,3,1.5,2\n", "--column=x", "--column=y", "--column=z") == HEADER + "3,4,6,\n"
-    assert run("1,2\n", status=2) == "shoal: points:1: expected 3 columns\n"
+    assert "points:1: expected 3 columns, but found 2; the model takes" in run("1,2\n", status=2)
     assert run("# note\n1,2x,3\n", status=2) == 'shoal: points:2: column 2: "2x" is not a number\n'
     assert "points:3: this row has 2 values" in run("a,b,c\n1,2,3\n1,2\n", status=2)
     assert "no column named w" in run("x,y,z\n", "--column", "x", "--column", "y", "--column", "w", status=2)

@@ -55,7 +55,7 @@ TEST_F(Problem, DataAndTheirNoiseMayComeFromFiles) {
 
   const std::string start = parameters + model + "[data]\n";
   expect_refusal(start + "file = 'gauges.csv'\nvalues = ['north_m', 'west']\nsd = 1",
-                 "gauges.csv:2: there is no column \"west\"");
+                 "gauges.csv:2: there is no column named west; the header has: Time, North (m)");
   expect_refusal(start + "file = 'gauges.csv'\nvalues = [1]\nsd = 1", "names its column");
   expect_refusal(start + "file = 'matrix.csv'\nsd = 1", "expected 1 column");
   expect_refusal(start + "values = 'north'\nsd = 1", "has no file");

@@ -94,7 +94,9 @@ TEST_F(TextGrid, WhatCouldBeMisreadIsRefused) {
   EXPECT_THAT(reading(header), refuses_with("no heights follow"));
   EXPECT_THAT(reading("ncols 3\nnrows 2\n1 2 3\n"), refuses_with("lacks cellsize"));
   EXPECT_THAT(reading("ncols 3e9" + header.substr(7) + "1\n"), refuses_with("ncols needs from 2 to"));
-  EXPECT_THAT(reading("0 0 1\n0 1000 1\n1000 0 1\n1000 1000 1\n"), refuses_with("x changing fastest"));
+  EXPECT_THAT(reading("0 0 1\n1000 1000 1\n1000 0 1\n0 1000 1\n"), refuses_with("sort them"));
+  EXPECT_THAT(reading("x y depth\n0 0 1\n1000 0 1\n"), refuses_with("positive upwards"));
+  EXPECT_THAT(reading(header + "1 2 3\n4 1,250.5 6\n"), refuses_with("\"1,250.5\" is not a number"));
   EXPECT_THAT(reading("0 0 1\n1000 0 1\n0 1000 1\n"), refuses_with("cut short"));
 }
 
