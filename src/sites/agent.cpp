@@ -56,10 +56,13 @@ std::optional<Report> read_report(std::string_view text) {
 
 JobScript JobScript::read(const std::filesystem::path& file) {
   const std::string text = read_file(file, 4 << 20);
+  if (text.starts_with("\xEF\xBB\xBF"))
+    throw InputError("{} has a byte order mark, which sbatch refuses; convert it with dos2unix",
+                     file.string());
   if (!text.starts_with("#!")) throw InputError("{} must begin with #! and its interpreter", file.string());
   const std::vector<std::string_view> lines = hosts::split(text, '\n');
   if (lines[0].ends_with('\r'))
-    throw InputError("{} has DOS line breaks, which sbatch refuses", file.string());
+    throw InputError("{} has DOS line breaks, which sbatch refuses; convert it with dos2unix", file.string());
 
   // As the kernel would, but like sbatch it does not ask that the file be executable.
   JobScript script;

@@ -149,7 +149,7 @@ TEST_F(Dart, RecordsThatCannotBeUsedAreRefused) {
               refuses_with(":1: column 1: expected a year"));
   EXPECT_THAT([&] { read("0.1 0\n0.7 900\n"); }, refuses_with(":2: column 2: expected the height above"));
   EXPECT_THAT([&] { read("1 2 3 4 5\n"); }, refuses_with("NDBC's 8 columns"));
-  EXPECT_THAT([&] { read("<html>Not found</html>"); }, refuses_with("no rows of numbers"));
+  EXPECT_THAT([&] { read("<html>Not found</html>"); }, refuses_with("no samples"));
   domain.start_time.reset();
   EXPECT_THAT([&] { read(record(calm)); }, refuses_with("needs a start_time"));
 }
