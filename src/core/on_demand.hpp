@@ -33,9 +33,10 @@ class OnDemand {
 
 }  // namespace shoal
 
-/// Hides a C function behind its stand-in, within the current namespace. The linker reports any that lacks
-/// one.
+/// Hides a C function behind its stand-in in the current namespace. The linker reports a forgotten one.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare.
 #define SHOAL_ON_DEMAND(library, function)                                   \
   inline constinit const ::shoal::OnDemand<decltype(&::function)> function { \
     library, #function                                                       \
   }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -83,7 +83,8 @@ def test_tab_completes_commands_options_and_files_in_a_real_shell(shell, tmp_pat
     process = subprocess.Popen(["setsid", "--ctty", *command], stdin=theirs, stdout=theirs, stderr=theirs,
                                cwd=tmp_path, env=env)
     try:
-        for keys, answer in (f"{setup}; expr 600 + 66\n", b"666"), ("shoal tsu\tru\twav\t--lev\t1\n", b"recorded"):
+        for keys, answer in [(f"{setup}; expr 600 + 66\n", b"666"),
+                             ("shoal tsu\tru\twav\t--lev\t1\n", b"recorded")]:
             os.write(ours, keys.encode())
             shown = b""
             while answer not in shown:
@@ -110,23 +111,23 @@ def without_checkout(tmp_path):
     """Runs a program where the checkout is hidden."""
     if os.geteuid() != 0 or (ROOT / ".conda").exists():
         pytest.skip("this needs root, and a program built with Debian's libraries")
-    hide = 'mount -t tmpfs none "$0" && exec "$@"'
-    return lambda *command, **env: run("unshare", "--mount", "sh", "-c", hide, ROOT, *command, cwd=tmp_path,
-                                       env={"PATH": "/usr/bin:/bin", **env})
+    hide = 'mount -t tmpfs none "$0" && exec env --ignore-environment PATH=/usr/bin:/bin "$@"'
+    return lambda *command: run("unshare", "--mount", "sh", "-c", hide, ROOT, *command, cwd=tmp_path)
 
 
-def solve_tohoku(start, program, **env):
+def solve_tohoku(start, program, *variables):
     """Returns the libraries that were loaded for it."""
     start(program, "example", "tohoku")
-    done = start(program, "tsunami", "run", "tohoku/scenario.toml", "--level", 0, "--json", LD_DEBUG="files",
-                 **env)
+    done = start("LD_DEBUG=files", *variables, program, "tsunami", "run", "tohoku/scenario.toml",
+                 "--level", 0, "--json")
     assert json.loads(done.stdout)["gauges"][0]["peak_time_s"] == pytest.approx(1800, rel=0.15)
     return [Path(path) for path in re.findall("calling init: (.*)", done.stderr)]
 
 
 @pytest.mark.system
 def test_the_debian_package_runs_tohoku_and_depends_on_what_it_loads(without_checkout, tmp_path):
-    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path, "-D", "CPACK_COMPONENTS_ALL=program")
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path,
+        "-D", "CPACK_COMPONENTS_ALL=program")
     package, = tmp_path.glob("shoal_*.deb")
     run("dpkg", "--extract", package, tmp_path / "root")
     solve_tohoku(without_checkout, tmp_path / "root/usr/bin/shoal")
@@ -139,7 +140,8 @@ def test_the_debian_package_runs_tohoku_and_depends_on_what_it_loads(without_che
 def test_the_archive_runs_tohoku_on_its_own_libraries_and_lends_them_to_nobody(without_checkout, tmp_path):
     run("cmake", "--install", BUILD, "--component", "program", "--prefix", "/opt",
         env={**os.environ, "DESTDIR": str(tmp_path / "staged")})
-    archive = run(sys.executable, ROOT / "packaging/archive.py", tmp_path / "staged/opt", tmp_path).stdout
+    archive = run(sys.executable, ROOT / "packaging/archive.py", tmp_path / "staged/opt", tmp_path,
+                  env={**os.environ, "GZIP": "-1"}).stdout
     shutil.rmtree(tmp_path / "staged")
     home = tmp_path / "my café"
     home.mkdir()
@@ -147,13 +149,11 @@ def test_the_archive_runs_tohoku_on_its_own_libraries_and_lends_them_to_nobody(w
     (tmp_path / "module").mkdir()
     (tmp_path / "module/libstdc++.so.6").write_text("a module's own")
 
-    loaded = solve_tohoku(without_checkout, home / "bin/shoal", LD_LIBRARY_PATH=str(tmp_path / "module"))
+    loaded = solve_tohoku(without_checkout, home / "bin/shoal", f"LD_LIBRARY_PATH={tmp_path}/module")
 
-    outside = {path.name for path in loaded if home not in path.parents}
-    assert {name for name in outside if not name.startswith("ld-")} <= {"libc.so.6", "libm.so.6", "libresolv.so.2"}
+    outside = {path.name for path in loaded if home not in path.parents and not path.name.startswith("ld-")}
+    assert outside <= {"libc.so.6", "libm.so.6", "libresolv.so.2"}
     assert (home / "share/doc/shoal/licences/libstdc++6").read_text()
-    (tmp_path / "problem.toml").write_text('[parameters]\nx = { uniform = [0, 1] }\n[data]\nvalues = [0]\nsd = [1]\n'
-                                           '[model]\nserve = "sh -c \'env >seen\'"\nname = "forward"\n')
-    subprocess.run([home / "bin/shoal", "check", "problem.toml"], cwd=tmp_path, env={"PATH": "/usr/bin:/bin"},
-                   capture_output=True, timeout=120)
-    assert "PORT=" in (seen := (tmp_path / "seen").read_text()) and "LD_" not in seen.replace("OLD_", "")
+    without_checkout("sh", "-c", '"$0" balance --port 0 -- sh -c "env >seen" || true', home / "bin/shoal")
+    seen = [line.partition("=")[0] for line in (tmp_path / "seen").read_text().splitlines()]
+    assert "PORT" in seen and not any(name.startswith("LD_") for name in seen)
