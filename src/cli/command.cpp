@@ -125,6 +125,9 @@ int Command::run_program(int argc, char** argv, void (*define)(Command)) {
                "shoal");
   try {
     app.formatter_fn(format_help);
+    app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
+      return fmt::format("shoal: {}; see --help\n", printable(error.what()));
+    });
     app.set_help_flag("-h,--help", "Print this help");
     app.set_version_flag("--version", "shoal " SHOAL_VERSION, "Print the version");
     Action chosen;
