@@ -45,7 +45,7 @@ function refusal(code: number, text: string): ApiError {
   }
 }
 
-export async function getText(address: string, init?: RequestInit): Promise<string> {
+async function getText(address: string, init?: RequestInit): Promise<string> {
   if (exported) {
     return exported.answer(address).then(writeJson, (error: Error) => {
       throw new ApiError(error.message, error instanceof Missing ? "NotFound" : "InvalidInput");

@@ -1,5 +1,13 @@
 // Parameters and results as text, and as conditions.
-import { formatCount, formatSignificant, leadingPlace, formatPair, formatToPlace, MISSING } from "../plot/format";
+import {
+  counted,
+  formatCount,
+  formatSignificant,
+  leadingPlace,
+  formatPair,
+  formatToPlace,
+  MISSING,
+} from "../plot/format";
 import { textOf, type Value, writeJson } from "./json";
 import type { Values } from "./types";
 
@@ -20,6 +28,9 @@ export function meanText(summary?: { mean: number | null; se: number | null; n: 
   const [place, size] = [leadingPlace(se) - 1, Math.max(Math.abs(mean), se)];
   return formatPair(formatToPlace(mean, place, size), "±", formatToPlace(se, place, size));
 }
+
+export const countedJobs = (count: number, areAnalyses: boolean) =>
+  areAnalyses ? counted(count, "analysis", "analyses") : counted(count, "run");
 
 export function sizeText(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);

@@ -3,7 +3,7 @@ import type { OutputFit } from "../data";
 import { standardised } from "../stats/misfit";
 import { clamp, extent, type Interval, padded } from "../stats/sample";
 import { POSTERIOR_COLOUR } from "./colours";
-import { type Area, dotsPath, linePath, Plot } from "./Plot";
+import { type Area, bandPath, dotsPath, Plot } from "./Plot";
 import { integerTicks, linearTicks, ticksThatFit } from "./ticks";
 
 export const MISFIT_TITLE = "Predicted − observed, in noise sd";
@@ -62,10 +62,10 @@ export const inNoiseUnits = (output: OutputFit): OutputFit => ({
 });
 
 /** Each output is a flat step, since neighbours need not be related. */
-function bandPath(area: Area, lows: number[], highs: number[]): string {
+function steppedBand(area: Area, lows: number[], highs: number[]): string {
   const steps = (values: number[]) =>
     values.flatMap((value, index) => [[index - 0.5, value] as const, [index + 0.5, value] as const]);
-  return `${linePath(area, [...steps(lows), ...steps(highs).reverse()])}Z`;
+  return bandPath(area, steps(lows), steps(highs));
 }
 
 export function FitSeries({ outputs, title }: { outputs: readonly OutputFit[]; title: string }) {
@@ -89,10 +89,10 @@ export function FitSeries({ outputs, title }: { outputs: readonly OutputFit[]; t
         return (
           <g style={{ color: POSTERIOR_COLOUR }}>
             {[1, 2].map((sds) => (
-              <path key={sds} class="noise" d={bandPath(area, noise(-sds), noise(sds))} />
+              <path key={sds} class="noise" d={steppedBand(area, noise(-sds), noise(sds))} />
             ))}
-            <path class="band" d={bandPath(area, predicted(0), predicted(4))} />
-            <path class="band strong" d={bandPath(area, predicted(1), predicted(3))} />
+            <path class="band" d={steppedBand(area, predicted(0), predicted(4))} />
+            <path class="band strong" d={steppedBand(area, predicted(1), predicted(3))} />
             <path class="observed" style={dotSize} d={dots(area, noise(0))} />
             <path class="median" style={dotSize} d={dots(area, predicted(2))} />
           </g>

@@ -51,6 +51,10 @@ export const pixels = (value: number) => Math.round(value * 10) / 10;
 export const linePath = (area: Area, points: readonly Point[]) =>
   points.map(([x, y], index) => `${index === 0 ? "M" : "L"}${pixels(area.x(x))} ${pixels(area.y(y))}`).join("");
 
+/** The area between two lines that run the same way. */
+export const bandPath = (area: Area, one: readonly Point[], other: readonly Point[]) =>
+  `${linePath(area, [...one, ...[...other].reverse()])}Z`;
+
 /** Stroked with round caps, this is a dot at each point. */
 export const dotsPath = (area: Area, points: readonly Point[]) =>
   points.map((point) => `${linePath(area, [point])}h0`).join("");

@@ -55,7 +55,8 @@ export function formatPair(first: string, link: string, second: string): string 
 export const formatCount = (count: number) => decimal(count, 0);
 
 /** Such as "1 chain" or "1,200 draws". */
-export const counted = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count: number, noun: string, plural = `${noun}s`) =>
+  `${formatCount(count)} ${count === 1 ? noun : plural}`;
 
 /** Keeps a decimal near the ends, and shows 0% or 100% only if that is exact. */
 export function formatPercent(share: Statistic): string {

@@ -2,7 +2,7 @@ import { seriesColour } from "../plot/colours";
 import { formatSignificant } from "../plot/format";
 import { HistogramPlot } from "../plot/HistogramPlot";
 import { Legend } from "../plot/Legend";
-import { type Area, Clipped, linePath, Plot } from "../plot/Plot";
+import { bandPath, Clipped, linePath, Plot } from "../plot/Plot";
 import { integerTicks } from "../plot/ticks";
 import type { Point } from "../stats/contour";
 import { bulkRange, extent, type Interval, padded } from "../stats/sample";
@@ -10,9 +10,6 @@ import type { Distribution, PropagatedOutput, Quantile } from "./exploration";
 import { Panel, Section } from "./layout";
 
 const COLOUR = seriesColour(0);
-
-const bandPath = (area: Area, one: readonly Point[], other: readonly Point[]) =>
-  `${linePath(area, [...one, ...[...other].reverse()])}Z`;
 
 /** The same for both plots of an output, so that their axes line up. */
 const MARGIN = { left: 56 };

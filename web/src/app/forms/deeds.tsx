@@ -2,23 +2,18 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
-import { formatCount } from "../../plot/format";
 import { filled, type Request } from "../commands";
 import { attempt, confirm, Dialog, Form, Opener, postErasing, say } from "../controls/dialogs";
 import { Check } from "../controls/inputs";
 import { capitalised } from "../controls/layout";
 import { kindOf, type Selection } from "../types";
+import { countedJobs } from "../values";
 import { type Order, OrderFields, useExecutable } from "./Order";
 
 export interface Deed {
   selection: Selection;
   label?: string;
   onDone?: () => void;
-}
-
-export function jobsText(count: number, { analyzer }: { analyzer?: string }) {
-  const [one, many] = analyzer ? ["analysis", "analyses"] : ["run", "runs"];
-  return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
 
 /** Each operation, and the key of its reply that counts the jobs. */
@@ -35,7 +30,11 @@ async function act(operation: keyof typeof DONE, { selection, onDone }: Deed, mo
   if (!reply) return;
   const count = reply[DONE[operation]];
   const done = operation === "edit" ? "moved" : DONE[operation];
-  say(count > 0 ? `${capitalised(done)} ${jobsText(count, selection)}.` : `None of these ${kind} can be ${done}.`);
+  say(
+    count > 0
+      ? `${capitalised(done)} ${countedJobs(count, Boolean(selection.analyzer))}.`
+      : `None of these ${kind} can be ${done}.`,
+  );
   onDone?.();
 }
 

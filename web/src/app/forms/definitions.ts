@@ -57,13 +57,13 @@ const PROGRAM: FieldSpec[] = [
   },
 ];
 
-export const AUTO_RUNS = [
+const AUTO_RUNS = [
   ["no", "When asked"],
   ["yes", "After every run"],
   ["first_run_only", "After a set's first run"],
 ] as const;
 
-export const TARGETS = [
+const TARGETS = [
   ["on_run", "One run"],
   ["on_parameter_set", "All runs of a set"],
 ] as const;

@@ -7,7 +7,8 @@ import { filled } from "../commands";
 import { Opener, say } from "../controls/dialogs";
 import { Check, Select, TextField } from "../controls/inputs";
 import type { Analyzer, List } from "../types";
-import { type Deed, jobsText, OrderDialog } from "./deeds";
+import { countedJobs } from "../values";
+import { type Deed, OrderDialog } from "./deeds";
 import type { Order } from "./Order";
 import { ValueFields } from "./ValueFields";
 
@@ -62,7 +63,7 @@ function AnalyzeDialog({
     );
     say(
       reply.new_analyses > 0
-        ? `Started ${jobsText(reply.new_analyses, of)}.`
+        ? `Started ${countedJobs(reply.new_analyses, true)}.`
         : reply.analyses > 0
           ? "These analyses exist already."
           : "No finished run is there to analyze.",

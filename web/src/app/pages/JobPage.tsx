@@ -19,7 +19,7 @@ const LOG_BYTES = 100_000;
 const LOG_EVERY_MS = 2000;
 const FIRST_VALUES = 40;
 
-export function ValueList({ values, isNested }: { values: Values; isNested?: boolean }) {
+function ValueList({ values, isNested }: { values: Values; isNested?: boolean }) {
   const [isWhole, setWhole] = useState(false);
   const rows = isNested ? namedLeaves(values) : Object.entries(values);
   return (

@@ -51,8 +51,7 @@ export const labelOf = (name: string) =>
 export const coordinateOf = (value: Value): Coordinate =>
   typeof value === "number" || typeof value === "bigint" ? Number(value) : textOf(value);
 
-export const cellOf = (value: Value): Cell =>
-  typeof value === "number" || typeof value === "bigint" ? value : textOf(value);
+const cellOf = (value: Value): Cell => (typeof value === "number" || typeof value === "bigint" ? value : textOf(value));
 
 export function shortText(value: Value | undefined): string {
   const text = textOf(value) || '""';

@@ -1,7 +1,7 @@
 // What a reader must know before trusting a plot.
 import { counted, formatCount } from "../../plot/format";
 import { pendingIn } from "../types";
-import { testsJobs } from "../values";
+import { countedJobs, testsJobs } from "../values";
 import { type Choices, conditionsOf, fixOf, isPooled } from "./choices";
 import { type Aggregates, labelOf, type Provenance, shortText } from "./data";
 
@@ -12,9 +12,6 @@ export interface Note {
 
 const MOST_VERSIONS = 4;
 
-const countedAs = (count: number, isAnalysis: boolean) =>
-  isAnalysis ? `${formatCount(count)} ${count === 1 ? "analysis" : "analyses"}` : counted(count, "run");
-
 function jobsNote({ counts, missing }: Provenance, values: readonly string[], isAnalysis: boolean): Note {
   const lacking = [
     [counts.failed, "failed"] as const,
@@ -22,7 +19,7 @@ function jobsNote({ counts, missing }: Provenance, values: readonly string[], is
     [pendingIn(counts), "not yet finished"] as const,
     ...values.map((name) => [missing[name], `finished without a finite ${labelOf(name)}`] as const),
   ].flatMap(([count, what]) => (count > 0 ? `${formatCount(count)} ${what}` : []));
-  const finished = `${countedAs(counts.finished, isAnalysis)} finished`;
+  const finished = `${countedJobs(counts.finished, isAnalysis)} finished`;
   return lacking.length > 0
     ? { text: `${finished}. Left out: ${lacking.join(", ")}.`, warns: true }
     : { text: `${finished}; none failed or missing.` };
@@ -47,7 +44,7 @@ export function provenanceNotes(jobs: Provenance, values: readonly string[], run
   const { analysis_parameters: own, other_analyses: others = 0 } = jobs;
   if (!own) return [jobsNote(jobs, values, false), ...versionsNote(jobs, "simulator")];
   const settings = Object.entries(own).map(([key, value]) => `${key} = ${shortText(value)}`);
-  const leftOut = others > 0 ? ` Left out: ${countedAs(others, true)} with other parameters.` : "";
+  const leftOut = others > 0 ? ` Left out: ${countedJobs(others, true)} with other parameters.` : "";
   return [
     jobsNote(jobs, values, true),
     ...(settings.length > 0 ? [{ text: `Analysed with ${settings.join(", ")}.${leftOut}`, warns: others > 0 }] : []),
