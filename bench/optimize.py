@@ -9,15 +9,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from math import cos, exp, pi, sin
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from rig.functions import serve_functions
 
 SEEDS = 20
 Point = Sequence[float]
@@ -76,36 +76,8 @@ CASES = {
 }
 
 
-class Handler(BaseHTTPRequestHandler):
-    """Serves each case as the UM-Bridge model of its name."""
-    protocol_version = "HTTP/1.1"
-    wbufsize = -1
-
-    def log_message(self, *arguments: Any) -> None:
-        pass
-
-    def send(self, **body: object) -> None:
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(text := json.dumps(body).encode())))
-        self.end_headers()
-        self.wfile.write(text)
-
-    def do_GET(self) -> None:
-        self.send(protocolVersion=1.0, models=list(CASES))
-
-    def do_POST(self) -> None:
-        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        case = CASES[asked["name"]]
-        if "input" in asked:
-            self.send(output=[[case.function(asked["input"][0])]])
-        else:
-            self.send(inputSizes=[len(case.box)], outputSizes=[1])
-
-
 def start_server() -> str:
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return f"http://127.0.0.1:{server.server_port}"
+    return serve_functions({name: (len(case.box), case.function) for name, case in CASES.items()})
 
 
 def by_shoal(program: str, urls: list[str], name: str, seed: int) -> float:

@@ -11,13 +11,13 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+
+from rig.functions import serve_functions
 
 os.environ["OMP_NUM_THREADS"] = "1"
 SEEDS, ENOUGH, ERROR = 20, 18, 0.02
@@ -32,25 +32,10 @@ def ishigami(a: float, b: float, c: float) -> float:
     return math.sin(a) * (1 + 0.1 * c**4) + 7 * math.sin(b)**2
 
 
-class Model(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def log_message(self, *arguments: Any) -> None:
-        pass
-
-    def do_GET(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        about = {"protocolVersion": 1.0, "models": ["forward"], "inputSizes": [3], "outputSizes": [1]}
-        body = json.dumps({"output": [[ishigami(*request["input"][0])]]} if "input" in request else about)
-        self.wfile.write(f"HTTP/1.1 200 OK\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
-
-    do_POST = do_GET
-
-
-def shoal(program: Path, port: int, method: str, samples: int, seed: int) -> Result:
+def shoal(program: Path, url: str, method: str, samples: int, seed: int) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         problem = {"parameters": {name: {"uniform": [-math.pi, math.pi]} for name in NAMES},
-                   "model": {"url": f"http://127.0.0.1:{port}"},
+                   "model": {"url": url},
                    "sensitivity": {"method": method, "samples": samples}}
         Path(folder, "problem.json").write_text(json.dumps(problem))
         done = subprocess.run([program, "sensitivity", "problem.json", "--out", "out", "--seed", str(seed)],
@@ -98,11 +83,9 @@ def report(name: str, run: Callable[[int, int], Result], sizes: Iterable[int]) -
 
 
 def main(program: Path) -> None:
-    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        for sizes in ([100, 125, 150, 175, 200, 250, 300], [300]):
-            report("shoal, surrogate", partial(shoal, program, server.server_port, "surrogate"), sizes)
-        server.shutdown()
+    url = serve_functions({"forward": (3, lambda point: ishigami(*point))})
+    for sizes in ([100, 125, 150, 175, 200, 250, 300], [300]):
+        report("shoal, surrogate", partial(shoal, program, url, "surrogate"), sizes)
     if not importlib.util.find_spec("SALib"):
         print("sensitivity.py: SALib is skipped, since this interpreter does not have it")
         return

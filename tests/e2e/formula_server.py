@@ -2,19 +2,17 @@
 
 It returns Ishigami's function, and the sum of the inputs short by a share that halves with each `level`.
 """
-import json
 import math
 import os
 import random
 import time
-from http.server import ThreadingHTTPServer
 
 import ridge_server
 
 
 class Handler(ridge_server.Handler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = self.question()
         if self.path != "/Evaluate":
             return self.reply(200, {"inputSizes": [2, 1], "outputSizes": [2]})
         (a, b), (c,) = request["input"]
@@ -30,4 +28,4 @@ class Handler(ridge_server.Handler):
         self.reply(200, {"output": [[ishigami, total * (1 - 0.5**config.get("level", math.inf))]]})
 
 
-ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
+Handler.serve()

@@ -1,8 +1,4 @@
 """ridge_server.py with UM-Bridge's Gradient, by central differences. The config `plain` turns it off."""
-import json
-import os
-from http.server import ThreadingHTTPServer
-
 import ridge_server
 
 STEP = 1e-4
@@ -14,7 +10,7 @@ class Handler(ridge_server.Handler):
     def do_POST(self):
         if self.path != "/Gradient":
             return super().do_POST()
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = self.question()
         if request["config"].get("plain"):
             return self.reply(400, {"error": {"type": "UnsupportedFeature", "message": "no gradient"}})
         slope = 0
@@ -26,4 +22,4 @@ class Handler(ridge_server.Handler):
         self.reply(200, {"output": [slope]})
 
 
-ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
+Handler.serve()

@@ -3,12 +3,12 @@
 It logs when each solve began and ended. The config may add `sleep` and `noise`, and make it fail: with an
 error above `error_above`, with NaN above `nan_above`, and by dying above `dies_above`, all in x.
 """
-import json
 import math
 import os
 import random
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import ridge_server
 
 
 def evaluate(x, y, config):
@@ -24,24 +24,17 @@ def evaluate(x, y, config):
     return 200, {"output": [[math.nan if x > config.get("nan_above", math.inf) else bowl, x, y]]}
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
+class Handler(ridge_server.Handler):
     wbufsize = -1
 
-    def log_message(self, *arguments):
-        pass
+    def do_POST(self):
+        asked = self.question()
+        sizes = {"inputSizes": [2], "outputSizes": [3]}
+        self.reply(*evaluate(*asked["input"][0], asked["config"]) if "input" in asked else (200, sizes))
 
     def do_GET(self):
-        sizes = {"protocolVersion": 1.0, "models": ["forward"], "inputSizes": [2], "outputSizes": [3]}
-        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
-        status, body = evaluate(*asked["input"][0], asked["config"]) if "input" in asked else (200, sizes)
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(json.dumps(body))))
-        self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
-
-    do_POST = do_GET
+        self.reply(200, {"protocolVersion": 1.0, "models": ["forward"]})
 
 
 if __name__ == "__main__":
-    ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
+    Handler.serve()

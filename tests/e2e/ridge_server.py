@@ -48,8 +48,15 @@ def evaluate(name, x, y, config):
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
+    @classmethod
+    def serve(cls):
+        ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), cls).serve_forever()
+
     def log_message(self, *arguments):
         pass
+
+    def question(self):
+        return json.loads(self.rfile.read(int(self.headers["Content-Length"])))
 
     def reply(self, status, body):
         text = json.dumps(body).encode()
@@ -62,7 +69,7 @@ class Handler(BaseHTTPRequestHandler):
         self.reply(200, {"protocolVersion": 1.0, "models": ["forward", "density"]})
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = self.question()
         name = request["name"]
         if name not in ("forward", "density"):
             self.reply(400, {"error": {"type": "ModelNotFound", "message": f"no model {name}"}})
@@ -80,4 +87,4 @@ class Handler(BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
+    Handler.serve()

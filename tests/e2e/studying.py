@@ -1,4 +1,5 @@
 """A study of ridge_server.py, for the tests of inference."""
+import csv
 import json
 import os
 import shutil
@@ -63,6 +64,11 @@ class Study:
 
     def draws(self, out="out"):
         return (self.root / out / "draws.csv").read_text()
+
+    def rows(self, out="out"):
+        """Those of solves.csv."""
+        with open(self.root / out / "solves.csv") as table:
+            return list(csv.DictReader(table))
 
     def solves(self):
         """The process id, level, x and y of each solve so far."""

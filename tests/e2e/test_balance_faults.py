@@ -8,16 +8,12 @@ from pathlib import Path
 import pytest
 
 from balancing import DOUBLED, SERVER, Service, reply_to, wait_for
+from campaigns import is_alive
 from conftest import PROGRAM
 
 
 def living(pids):
-    alive = []
-    for pid in pids:
-        with suppress(OSError):
-            if Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z":
-                alive.append(pid)
-    return alive
+    return [pid for pid in pids if is_alive(pid)]
 
 
 def descendants(root):

@@ -1,5 +1,4 @@
 """shoal sensitivity and shoal propagate, and what they share with every study."""
-import csv
 import json
 import math
 import shutil
@@ -30,11 +29,6 @@ def explore(study):
     return run
 
 
-def rows(study, out="out"):
-    with open(study.root / out / "solves.csv") as table:
-        return list(csv.DictReader(table))
-
-
 def holds(interval, exact):
     return interval[0] <= exact <= interval[1]
 
@@ -48,7 +42,7 @@ def test_indices_are_found_and_more_samples_reuse_the_solves(explore, study):
         assert holds(ishigami["total_interval"][name], TOTAL[name])
         assert total["total"][name] == pytest.approx(1 / 3, abs=0.06)
     assert summary["reused_solves"] == few["evaluations"] == 64 * 5 + 16
-    assert len(study.solves()) == len(rows(study)) == summary["evaluations"]
+    assert len(study.solves()) == len(study.rows()) == summary["evaluations"]
     assert ishigami["noise"] is None
 
 
@@ -88,7 +82,7 @@ def test_results_do_not_depend_on_the_number_of_servers(explore, study, method):
     table = {"tolerance": {"sum": 0.4}, "costs": [1, 4, 16], "thresholds": 1}
     one, three = (explore(*method, level=LEVELS, propagate=table, pool={"servers": count}, out=f"on{count}")
                   for count in (1, 3))
-    assert rows(study, "on1") == rows(study, "on3")
+    assert study.rows("on1") == study.rows("on3")
     assert one.get("sobol") == three.get("sobol") and one.get("outputs") == three.get("outputs")
 
 
@@ -117,7 +111,7 @@ def test_failures_are_counted_listed_and_bound_the_probabilities(explore, study)
     assert [output["failures"] for output in summary["outputs"]] == [32, summary["failures"]]
     assert summary["failures"] > 50 and f"{summary['failures']} of 256 solves failed" in summary["notes"][0]
     assert holds(summary["outputs"][1]["exceedances"][0]["interval"], 0.5)
-    failed = [row for row in rows(study) if row["status"] == "failed"]
+    failed = [row for row in study.rows() if row["status"] == "failed"]
     assert len(failed) == 32
     assert all(float(row["p.c"]) > 2.35 and "the mesh, " in row["error"] for row in failed)
     assert not any(row["error"].startswith("=") for row in failed)

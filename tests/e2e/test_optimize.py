@@ -1,5 +1,4 @@
 """`shoal optimize`, on a model that real server processes solve."""
-import csv
 import math
 import shutil
 import subprocess
@@ -35,10 +34,6 @@ def optimize(study):
     return run
 
 
-def rows(study):
-    return list(csv.DictReader((study.root / "out/solves.csv").read_text().splitlines()))
-
-
 def points(study):
     return [tuple(solve[2:]) for solve in study.solves()]
 
@@ -50,8 +45,8 @@ def test_it_stops_by_itself_at_the_minimum_and_accounts_for_every_solve(study, o
     assert summary["best"]["parameters"] == pytest.approx({"x": 1, "y": 2}, abs=0.01)
     assert summary["best"]["value"] == summary["best"]["outputs"][0] == pytest.approx(3, abs=1e-4)
     assert summary["stopped_by"] == "stall" and not summary["noisy"] and "Minimum of bowl: 3" in done.stdout
-    assert summary["evaluations"] == len(rows(study)) == len(study.solves())
-    assert min(float(row["r.bowl"]) for row in rows(study)) == summary["best"]["value"]
+    assert summary["evaluations"] == len(study.rows()) == len(study.solves())
+    assert min(float(row["r.bowl"]) for row in study.rows()) == summary["best"]["value"]
 
     optimize(problem(), "--method", method)
     assert len(study.solves()) == summary["evaluations"] and study.summary()["best"] == summary["best"]
@@ -94,7 +89,7 @@ def test_a_best_point_where_a_tail_was_cut_is_not_converged(study, optimize):
 def test_failures_are_counted_shown_and_avoided(study, optimize):
     wide = BOX.replace("5]", "15]", 1)
     done = optimize(problem(config="nan_above = 1.5, error_above = 3", parameters=wide), "--budget", 100)
-    summary, statuses = study.summary(), [row["status"] for row in rows(study)]
+    summary, statuses = study.summary(), [row["status"] for row in study.rows()]
     assert summary["best"]["value"] == pytest.approx(3, abs=1e-3)
     assert summary["failures"] == 100 - statuses.count("finished") and "failed" in statuses
     assert summary["failures"] < 50, "two thirds of the region fail"
@@ -114,7 +109,7 @@ def test_a_model_that_always_fails_ends_with_its_words(study, optimize):
 def test_a_noisy_best_is_the_mean_of_fresh_solves(study, optimize):
     optimize(problem(config="noise = 0.5"), "--budget", 200)
     best = study.summary()["best"]
-    fresh = [row for row in rows(study) if row["role"] == "confirm"]
+    fresh = [row for row in study.rows() if row["role"] == "confirm"]
     assert len(fresh) == best["confirmations"] == 20
     assert {(float(row["p.x"]), float(row["p.y"])) for row in fresh} == {tuple(best["parameters"].values())}
     assert best["value"] == pytest.approx(sum(float(row["r.bowl"]) for row in fresh) / 20)
@@ -135,7 +130,7 @@ def test_a_killed_search_repeats_no_solve_and_a_larger_budget_goes_on(study, opt
     assert study.summary()["reused_solves"] >= 22 and 90 <= len(study.solves()) <= 93
     before = points(study)
     optimize(text, "--budget", 110)
-    assert (study.summary()["reused_solves"], len(rows(study))) == (90, 110)
+    assert (study.summary()["reused_solves"], len(study.rows())) == (90, 110)
     assert len(study.solves()) == len(before) + 20 and not set(before) & set(points(study)[len(before):])
 
 

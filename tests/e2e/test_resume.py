@@ -9,17 +9,13 @@ from pathlib import Path
 import pytest
 
 from balancing import wait_for
+from campaigns import is_alive
 from conftest import PROGRAM
 from studying import RIDGE, SERVE
 
 # Without solving ahead, the solves of a study are the same in every run.
 SHORT = "\n[sampler]\nsolve_ahead = false\ndraws = 10\n"
 RESULTS = ["draws.csv", "posterior.nc", "report.html", "summary.json"]
-
-
-def is_running(pid):
-    stat = Path(f"/proc/{pid}/stat")
-    return stat.exists() and ") Z " not in stat.read_text()
 
 
 def append(path, text):
@@ -37,7 +33,7 @@ def test_a_stopped_study_leaves_no_process_and_loses_only_the_solves_under_way(s
         process.send_signal(stop)
         _, errors = process.communicate(timeout=30)
         assert stop == signal.SIGKILL or "interrupted" in errors
-        wait_for(lambda: not any(is_running(pid) for pid, *_ in study.solves()))
+        wait_for(lambda: not any(is_alive(pid) for pid, *_ in study.solves()))
     study.infer(text, status=3)
     # At each stop, each server has a solve under way, and its last answer may be in transit.
     assert len(study.repeats()) <= 3 * 2 * 2
