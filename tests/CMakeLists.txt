@@ -27,3 +27,4 @@ target_link_libraries(tsunami_test PRIVATE PkgConfig::netcdf) # It writes files 
 add_executable(own_server EXCLUDE_FROM_ALL e2e/own_server.cpp)
 target_link_libraries(own_server PRIVATE shoal_umbridge)
 add_dependencies(tests own_server shoal-balancer)
+add_subdirectory(fuzz)

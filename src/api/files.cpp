@@ -61,7 +61,13 @@ std::string_view media_type(const fs::path& path) {
   return found == types.end() ? "" : found->second;
 }
 
-/// The first byte and the length. Nothing for all but one range that the file has, which means the whole.
+void start_archive(Visit& visit, const std::string& name) {
+  visit.response.headers.add("Content-Type", "application/gzip");
+  offer_download(visit, name + ".tar.gz");
+}
+
+}  // namespace
+
 std::optional<std::pair<std::int64_t, std::int64_t>> range_in(std::string_view header, std::int64_t size) {
   constexpr std::string_view unit = "bytes=";
   const std::size_t dash = header.find('-');
@@ -73,13 +79,6 @@ std::optional<std::pair<std::int64_t, std::int64_t>> range_in(std::string_view h
   if (!first || !last || *first >= size || *last < *first) return std::nullopt;
   return std::pair(*first, std::min(*last, size - 1) - *first + 1);
 }
-
-void start_archive(Visit& visit, const std::string& name) {
-  visit.response.headers.add("Content-Type", "application/gzip");
-  offer_download(visit, name + ".tar.gz");
-}
-
-}  // namespace
 
 bool is_private_file(std::string_view name) {
   return name == "_preprocess.sh" || name == "_lpreprocess.sh" || name == "_status.json" ||

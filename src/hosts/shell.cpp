@@ -11,6 +11,7 @@
 
 #include "core/embedded_file.hpp"
 #include "hosts/base64.hpp"
+#include "hosts/reply_line.hpp"
 #include "hosts/script.hpp"
 
 namespace shoal::embedded {
@@ -49,17 +50,6 @@ PipedChild start(ProcessOptions bash, Terminal terminal) {
   bash.command.insert(bash.command.begin(),
                       {"bash", "--norc", "-c", "eval \"$SHOAL_MESSENGER\"", "shoal-shell"});
   return start_piped(bash, terminal);
-}
-
-void append_unescaped(std::string& text, std::string_view piece) {
-  for (std::size_t i = 0; i < piece.size(); ++i) {
-    if (piece[i] == '%') {
-      text += piece.substr(i, 3) == "%0A" ? '\n' : '%';
-      i += 2;
-    } else {
-      text += piece[i];
-    }
-  }
 }
 
 /// False at the end of the stream.
@@ -213,20 +203,15 @@ void Shell::listen() {
   }
 }
 
-/// A reply is "<tag> <call> <kind> <text>".
 void Shell::on_line(std::string_view line) {
-  if (!line.starts_with(tag_ + ' ')) return;
-  line.remove_prefix(tag_.size() + 1);
-  std::size_t number = 0;
-  line.remove_prefix(std::from_chars(line.data(), line.data() + line.size(), number).ptr - line.data());
-  const auto found = calls_.find(number);
-  if (found == calls_.end() || line.size() < 3) return;
-  auto& [outcome, done, streams, pieces, failure] = found->second;
-  const std::string_view text = line.substr(3);
+  const std::optional<ReplyLine> reply = reply_in(line, tag_);
+  if (!reply || !calls_.contains(reply->call)) return;
+  const auto [number, kind, text] = *reply;
+  auto& [outcome, done, streams, pieces, failure] = calls_.at(number);
   greeted_ = true;
-  if (line[1] == 'o') append_unescaped(outcome.output, text);
-  if (line[1] == 'e') append_unescaped(outcome.errors, text);
-  if (line[1] == 'b' && !failure) {
+  if (kind == 'o') outcome.output += unescaped(text);
+  if (kind == 'e') outcome.errors += unescaped(text);
+  if (kind == 'b' && streams && !failure) {
     ++pieces;
     try {
       streams->output(from_base64(text));
@@ -234,7 +219,7 @@ void Shell::on_line(std::string_view line) {
       failure = std::current_exception();
     }
   }
-  if (line[1] == 's') {
+  if (kind == 's') {
     std::from_chars(text.data(), text.data() + text.size(), outcome.status);
     done = true;
   }
