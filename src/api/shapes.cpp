@@ -146,11 +146,12 @@ const Shape* fitting(const Shapes& shapes, const Shape& given, const Json& value
 
 Shapes Shapes::read(std::string_view text) {
   Shapes shapes = Reader(text).shapes();
-  const auto flatten = [&](const auto& self, Shape& shape) -> void {
+  const auto flatten = [&](const auto& self, Shape& shape, int depth = 0) -> void {
+    if (depth > Json::max_depth) throw Error("one of the API's shapes holds itself");
     if (shape.kind == Kind::object) shape.members = shapes.members_of(shape);
     shapes.resolved(shape);
-    for (Shape& part : shape.parts) self(self, part);
-    for (Shape::Member& member : shape.members) self(self, member.shape);
+    for (Shape& part : shape.parts) self(self, part, depth + 1);
+    for (Shape::Member& member : shape.members) self(self, member.shape, depth + 1);
   };
   for (auto& [name, shape] : shapes.types) flatten(flatten, shape);
   for (auto& [name, signature] : shapes.signatures) {
@@ -170,16 +171,21 @@ const Shapes& Shapes::of_api() {
 }
 
 const Shape& Shapes::resolved(const Shape& shape) const {
-  if (shape.kind != Kind::named) return shape;  // NOLINT(bugprone-return-const-ref-from-parameter)
-  const auto found = types.find(shape.text);
-  if (found == types.end()) throw Error("the API's shapes lack {}", shape.text);
-  return resolved(found->second);
+  const Shape* meant = &shape;
+  for (std::size_t steps = 0; meant->kind == Kind::named; ++steps) {
+    const auto found = types.find(meant->text);
+    if (found == types.end()) throw Error("the API's shapes lack {}", meant->text);
+    if (steps == types.size()) throw Error("the API's shape {} is defined by itself", meant->text);
+    meant = &found->second;
+  }
+  return *meant;
 }
 
-std::vector<Shape::Member> Shapes::members_of(const Shape& shape) const {
+std::vector<Shape::Member> Shapes::members_of(const Shape& shape, int depth) const {
+  if (depth > Json::max_depth) throw Error("one of the API's shapes takes members from itself");
   std::vector<Shape::Member> all;
   for (const Shape::Member& own : resolved(shape).members) {
-    for (Shape::Member member : own.key.empty() ? members_of(own.shape) : std::vector{own}) {
+    for (Shape::Member member : own.key.empty() ? members_of(own.shape, depth + 1) : std::vector{own}) {
       member.is_optional &= own.is_optional;
       std::erase_if(all, [&](const Shape::Member& earlier) { return earlier.key == member.key; });
       all.push_back(std::move(member));

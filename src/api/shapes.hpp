@@ -61,7 +61,7 @@ struct Shapes {
 
   const Shape& resolved(const Shape& shape) const;
   /// With those that it takes from other shapes. Of two with one key, the later counts.
-  std::vector<Shape::Member> members_of(const Shape& shape) const;
+  std::vector<Shape::Member> members_of(const Shape& shape, int depth = 0) const;
   /// Leaves out what the shape does not describe, and blanks what needs more than this privilege.
   Json veiled(const Json& value, const Shape& shape, Privilege privilege) const;
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "campaign/pattern.hpp"
 #include "core/text.hpp"
 #include "hosts/script.hpp"
 
@@ -12,7 +13,6 @@ namespace shoal::campaign {
 namespace {
 
 constexpr std::size_t max_condition_bytes = 100'000;
-constexpr std::size_t max_pattern_bytes = 1000;
 constexpr std::string_view sign_letters = "=!<>~";
 
 std::optional<long double> number_in(std::string_view text) {
@@ -22,21 +22,6 @@ std::optional<long double> number_in(std::string_view text) {
   if (word == "nan") return std::numeric_limits<long double>::quiet_NaN();
   if (word != "inf" && word != "infinity") return std::nullopt;
   return (text.starts_with('-') ? -1 : 1) * std::numeric_limits<long double>::infinity();
-}
-
-std::shared_ptr<regex_t> compiled(const std::string& pattern) {
-  if (pattern.size() > max_pattern_bytes)
-    throw InputError("a pattern may have at most {} bytes", max_pattern_bytes);
-  auto expression = std::make_unique<regex_t>();
-  if (const int code = regcomp(expression.get(), pattern.c_str(), REG_EXTENDED | REG_NOSUB)) {
-    std::array<char, 200> cause{};
-    regerror(code, expression.get(), cause.data(), cause.size());
-    throw InputError("{}", cause.data());
-  }
-  return {expression.release(), [](regex_t* owned) {
-            regfree(owned);
-            delete owned;
-          }};
 }
 
 }  // namespace
@@ -78,7 +63,7 @@ void Condition::read_operand(std::string_view operand) {
   text_ = operand;
   if (relation_ == Relation::matches) {
     if (subject_.is_numeric) throw InputError("~ is for text, not for numbers");
-    pattern_ = compiled(text_);
+    pattern_ = compiled_pattern(text_);
     return;
   }
   const bool is_equation = relation_ == Relation::equal || relation_ == Relation::unequal;

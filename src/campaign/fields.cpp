@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "core/spelling.hpp"
 #include "core/text.hpp"
@@ -112,9 +113,11 @@ bool Fields::flag(std::string_view key, bool fallback) const {
 std::optional<std::size_t> Fields::count(std::string_view key, std::size_t least, std::size_t most) const {
   if (!has(key)) return std::nullopt;
   const std::string text = text_of(*find(key));
-  const double number = decimal_in(text).value_or(-1);
-  if (number != std::trunc(number) || number < static_cast<double>(least) ||
-      number > static_cast<double>(most)) {
+  // A double, as in 1e6, would round a whole number of over 53 bits.
+  const double real = decimal_in(text).value_or(-1);
+  const bool is_whole = real == std::trunc(real) && std::abs(real) < 0x1p63;
+  const std::int64_t number = integer_in(text).value_or(is_whole ? static_cast<std::int64_t>(real) : -1);
+  if (std::cmp_less(number, least) || std::cmp_greater(number, most)) {
     throw InputError("{}: expected a whole number from {} to {} but found {:.60}", key, least, most, text);
   }
   return static_cast<std::size_t>(number);

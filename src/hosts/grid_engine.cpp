@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "hosts/believable.hpp"
 #include "hosts/qsub.hpp"
 #include "hosts/script.hpp"
 
@@ -150,9 +151,10 @@ if [[ $said =~ job_number:\ *([0-9]+) ]]; then echo "${{BASH_REMATCH[1]}}" && ex
       JobState state = state_of(element(job, "<state"));
       const auto start = moment_in(element(job, "<JAT_start_time"));
       const std::string limit(element(job, "<hard_request"));
-      const auto allowed = duration_in(limit).value_or(std::chrono::seconds(std::atol(limit.c_str())));
-      if (state.phase == Phase::running && now && start && allowed.count() > 0)
-        state.time_left = *start + allowed - *now;
+      const auto allowed =
+          limit.find(':') != limit.npos ? duration_in(limit) : believable(std::atof(limit.c_str()));
+      if (state.phase == Phase::running && now && start && allowed > std::chrono::seconds(0))
+        state.time_left = believable(static_cast<double>((*start + *allowed - *now).count()));
       states[fmt::format("{}.{}", element(job, "<JB_job_number"), task)] = state;
     }
     return states;

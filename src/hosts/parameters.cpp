@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
+#include "hosts/believable.hpp"
 #include "hosts/script.hpp"
 
 namespace shoal::hosts {
@@ -54,16 +55,18 @@ std::optional<std::size_t> megabytes_of(const ParameterValues& values) {
 }
 
 std::optional<std::chrono::seconds> duration_in(std::string_view text) {
-  long days = 0;
+  const auto number_in = [](std::string_view part) {
+    return static_cast<double>(std::atol(std::string(part).c_str()));
+  };
+  double days = 0;
   if (const std::size_t dash = text.find('-'); dash != text.npos) {
-    days = std::atol(std::string(text).c_str());
+    days = number_in(text);
     text.remove_prefix(dash + 1);
   }
   if (text.find(':') == text.npos) return std::nullopt;
-  long seconds = 0;
-  for (const std::string_view part : split(text, ':'))
-    seconds = 60 * seconds + std::atol(std::string(part).c_str());
-  return std::chrono::seconds(days * 86'400 + seconds);
+  double seconds = 0;
+  for (const std::string_view part : split(text, ':')) seconds = 60 * seconds + number_in(part);
+  return believable(days * 86'400 + seconds);
 }
 
 std::string clock_text(std::chrono::seconds duration) {

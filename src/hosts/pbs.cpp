@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "core/error.hpp"
+#include "hosts/believable.hpp"
 #include "hosts/qsub.hpp"
 #include "hosts/script.hpp"
 
@@ -43,7 +44,7 @@ JobState state_of(const Attributes& job) {
   JobState running{Phase::running};
   const std::string remaining = value_of(job, "Walltime.Remaining");
   if (!remaining.empty()) {
-    running.time_left = std::chrono::seconds(std::atol(remaining.c_str()));
+    running.time_left = believable(std::atof(remaining.c_str()));
   } else if (const auto limit = duration_in(value_of(job, "Resource_List.walltime"))) {
     running.time_left =
         *limit - duration_in(value_of(job, "resources_used.walltime")).value_or(std::chrono::seconds(0));

@@ -14,6 +14,8 @@
 namespace shoal::scripting {
 namespace {
 
+constexpr std::int64_t first_piece_bytes = 16 << 20;
+
 void send_all(int socket, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t sent = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
@@ -39,9 +41,14 @@ std::optional<Message> Channel::receive() {
   const std::unique_ptr<char, void (*)(void*)> owned(line, std::free);
   if (length <= 0 || line[length - 1] != '\n') return std::nullopt;
   Message message{Json::parse({line, static_cast<std::size_t>(length)})};
-  if (const Json* size = message.head.find("bytes")) message.bytes.resize(size->integer());
-  if (std::fread(message.bytes.data(), 1, message.bytes.size(), input_.get()) < message.bytes.size())
-    return std::nullopt;
+  const std::int64_t size = message.head.find("bytes") ? message.head.at("bytes").integer() : 0;
+  if (size < 0) throw InputError("a message cannot have {} bytes", size);
+  // Memory grows with what has come, and not with what was announced.
+  for (std::int64_t done = 0; done < size; done = std::ssize(message.bytes)) {
+    const std::size_t more = std::min(size - done, std::max(3 * done, first_piece_bytes));
+    message.bytes.resize(done + more);
+    if (std::fread(&message.bytes[done], 1, more, input_.get()) < more) return std::nullopt;
+  }
   return message;
 }
 

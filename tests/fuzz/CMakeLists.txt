@@ -24,7 +24,7 @@ set(parsers
   jobs/directory jobs/holding jobs/inputs jobs/model_call
   campaign/aggregates campaign/cells campaign/condition campaign/executable_record campaign/fields campaign/grid
   campaign/grid_design campaign/histogram campaign/host_record campaign/id campaign/lists campaign/model_record
-  campaign/page campaign/parameters campaign/points_table campaign/results campaign/selection
+  campaign/page campaign/parameters campaign/pattern campaign/points_table campaign/results campaign/selection
   tsunami/grid_reader tsunami/observation tsunami/relief tsunami/scenario tsunami/subfaults tsunami/text_grid
   tsunami/ucsb tsunami/utc tsunami/word_lines
   surrogate/gaussian_process surrogate/surrogate surrogate/training_data

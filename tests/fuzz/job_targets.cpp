@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 
 /// Callers add it to a clock that counts nanoseconds.
 bool fits_a_clock(std::optional<std::chrono::seconds> time) {
-  return !time || (*time > -std::chrono::years(200) && *time < std::chrono::years(200));
+  return !time || (*time >= -std::chrono::years(200) && *time <= std::chrono::years(200));
 }
 
 template <auto make>
