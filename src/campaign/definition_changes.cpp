@@ -4,6 +4,7 @@
 #include "campaign/change.hpp"
 #include "campaign/definition_views.hpp"
 #include "campaign/import.hpp"
+#include "jobs/inputs.hpp"
 
 namespace shoal::campaign {
 namespace {
@@ -167,8 +168,11 @@ Json store(Workspace& workspace, Definition kind, const Json& definition, const 
   const Key key = old ? old->key : 0;
   if (kind == Definition::simulator)
     return store(workspace, kind, &Catalog::simulators, read_simulator(definition), key);
-  if (kind == Definition::analyzer)
-    return store(workspace, kind, &Catalog::analyzers, read_analyzer(definition), key);
+  if (kind == Definition::analyzer) {
+    Executable analyzer = read_analyzer(definition);
+    jobs::without_braces(analyzer.program.files_to_copy);  // Its limits show now, and not in each analysis.
+    return store(workspace, kind, &Catalog::analyzers, std::move(analyzer), key);
+  }
   if (kind == Definition::group) return store(workspace, kind, &Catalog::groups, read_group(definition), key);
   Host host = read_host(definition);
   // An xsub is asked, which must not stand in the way of disabling a host that is down.

@@ -14,6 +14,7 @@ using Type = Parameter::Type;
 using Wide = __int128_t;
 
 constexpr std::size_t max_bytes = std::size_t{2} << 30;
+constexpr std::size_t max_values = 50'000'000;
 
 /// digits * 10^exponent
 struct Decimal {
@@ -98,6 +99,15 @@ std::string cell_for(std::size_t column, const Json& value) {
   return cell;
 }
 
+void check_values(std::size_t count) {
+  if (count > max_values)
+    throw InputError("a sweep may have at most {} points or samples times parameters", max_values);
+}
+
+void check_bytes(std::size_t bytes) {
+  if (bytes > max_bytes) throw InputError("the values of a sweep may take at most {} GiB", max_bytes >> 30);
+}
+
 const Json& default_of(const Parameter& parameter) {
   if (!parameter.default_value) throw InputError("{} has no default, so it needs a value", parameter.key);
   return *parameter.default_value;
@@ -156,7 +166,7 @@ Grid::Grid(const Parameters& parameters, const Fields& request) : width_(paramet
   for (const Axis& axis : axes_) {
     for (const std::string& cell : axis.cells) bytes += cell.size() * (size_ / axis.choices());
   }
-  if (bytes > max_bytes) throw InputError("the values of a sweep may take at most {} GiB", max_bytes >> 30);
+  check_bytes(bytes);
 }
 
 void Grid::add_points(const Parameters& parameters, std::span<const Json> points) {
@@ -169,6 +179,17 @@ void Grid::add_points(const Parameters& parameters, std::span<const Json> points
     }
   }
   if (axis.columns.empty()) return;
+  // Defaults fill what a point leaves out, so a short request can stand for many bytes.
+  if (points.size() > max_points) throw InputError("a sweep may have at most {} sets", max_points);
+  check_values(points.size() * axis.columns.size());
+  std::size_t bytes = 0;
+  for (const std::size_t column : axis.columns) {
+    const Parameter& parameter = parameters[column];
+    const auto lacks_it = [&](const Json& point) { return !point.find(parameter.key); };
+    if (parameter.default_value && !parameter.is_numeric())
+      bytes += cell_for(column, *parameter.default_value).size() * std::ranges::count_if(points, lacks_it);
+  }
+  check_bytes(bytes);
   for (const Json& point : points) {
     for (const std::size_t column : axis.columns) {
       const Parameter& parameter = parameters[column];
@@ -185,19 +206,24 @@ void Grid::add_points(const Parameters& parameters, std::span<const Json> points
 
 void Grid::add_design(const Parameters& parameters, const Design& design, const Json::Object& ranges) {
   std::map<std::size_t, Span> spans;  // By column, so that the order of the arguments changes no point.
+  std::size_t choices = 0;
   for (const auto& [key, given] : ranges) {
     const std::size_t column = place_of(parameters, key);
     const Span span(parameters[column], text_of(given));
+    choices += span.choices();
+    if (choices > max_points)
+      throw InputError("the lists of a design may have at most {} values in all", max_points);
     span.varies() ? static_cast<void>(spans.emplace(column, span)) : add_values(column, {span.at(0.5)});
   }
   if (spans.empty()) throw InputError("a design needs a range to sample, such as x=0:1");
   Axis axis;
   for (const auto& [column, span] : spans) axis.columns.push_back(column);
   std::size_t bytes = 0;
+  check_values(design.size() * spans.size());
   design.for_each(spans.size(), [&](const Vector& point) {
     for (std::size_t i = 0; const auto& [column, span] : spans)
       bytes += axis.cells.emplace_back(cell_for(column, span.at(point[i++]))).size();
-    if (bytes > max_bytes) throw InputError("the values of a sweep may take at most {} GiB", max_bytes >> 30);
+    check_bytes(bytes);
   });
   add(std::move(axis));
 }

@@ -12,7 +12,6 @@ namespace shoal::campaign {
 namespace {
 
 constexpr std::array<std::string_view, 3> design_names{"lhs", "sobol", "random"};
-constexpr std::size_t most_values = 50'000'000;
 
 }  // namespace
 
@@ -29,8 +28,6 @@ std::optional<Design> Design::in(const Fields& request) {
 }
 
 void Design::for_each(std::size_t dimensions, const std::function<void(const Vector&)>& visit) const {
-  if (samples_ * dimensions > most_values)
-    throw InputError("a design may have at most {} samples times parameters", most_values);
   RandomStream random("sweep design", {.seed = seed_});
   if (kind_ == Kind::latin_hypercube) {
     for (const Vector& point : surrogate::latin_hypercube(samples_, dimensions, random)) visit(point);

@@ -33,6 +33,7 @@ class Span {
   /// Throws InputError.
   Span(const Parameter& parameter, std::string_view text);
 
+  std::size_t choices() const { return choices_.size(); }  ///< None for an interval.
   bool varies() const { return choices_.size() != 1; }
   /// For a number strictly between 0 and 1.
   Json at(double share) const;

@@ -1,5 +1,6 @@
 #include "core/files.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -22,13 +23,19 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) {
   const File file(std::fopen(path.c_str(), "rbe"));
+  const auto check = [&](std::size_t size) {
+    if (size > max_bytes)
+      throw InputError("{} is larger than the limit of {} MiB", path.string(), max_bytes >> 20);
+  };
   std::string content;
+  if (struct stat facts{}; file && fstat(fileno(file.get()), &facts) == 0 && S_ISREG(facts.st_mode)) {
+    check(facts.st_size);
+    content.reserve(facts.st_size);
+  }
   std::array<char, 1 << 16> block;
   while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
     content.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    if (content.size() > max_bytes) {
-      throw InputError("{} is larger than the limit of {} MiB", path.string(), max_bytes >> 20);
-    }
+    check(content.size());  // A pipe has no size, and a file may grow.
   }
   if (!file || std::ferror(file.get())) {
     throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));

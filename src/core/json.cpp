@@ -72,16 +72,17 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
 };
 
 /// A file may end in NUL bytes, as when a C program has written its whole buffer.
-void check_bytes(std::string_view text, bool is_file) {
+void check_bytes(std::string_view text, bool is_file, std::string_view name) {
+  const std::string_view colon = name.empty() ? "" : ": ";
   // RapidJSON would take a NUL for the end, and drop what follows.
   const std::size_t nul = text.find('\0');
   if (nul != text.npos && (!is_file || text.find_first_not_of('\0', nul) != text.npos))
-    throw InputError("invalid JSON at byte {}: it is a NUL byte", nul);
+    throw InputError("{}{}invalid JSON at byte {}: it is a NUL byte", name, colon, nul);
   // A value of two bytes takes forty in memory.
   constexpr std::ptrdiff_t max_values = 50'000'000;
   const auto precedes_value = [](char sign) { return sign == ',' || sign == '[' || sign == '{'; };
   if (std::ssize(text) > max_values && std::ranges::count_if(text, precedes_value) > max_values)
-    throw InputError("JSON may hold at most {} values", max_values);
+    throw InputError("{}{}JSON may hold at most {} values", name, colon, max_values);
 }
 
 template <class Writer>
@@ -112,7 +113,7 @@ template <unsigned extra_flags>
 Json parse_with(std::string_view text, std::string_view file = {}) {
   const auto respelled = respell_non_finite(text);
   if (respelled) text = *respelled;
-  check_bytes(text, extra_flags != 0);
+  check_bytes(text, extra_flags != 0, file);
   rapidjson::MemoryStream stream(text.data(), text.size());
   TreeBuilder builder;
   constexpr unsigned flags =

@@ -50,6 +50,32 @@ namespace {
 
 constexpr std::size_t max_file_bytes = 64 << 20;
 
+[[noreturn]] void refuse_as_deep(const std::filesystem::path& file, std::size_t line) {
+  throw InputError("{}:{}: TOML is nested more than {} deep", file.string(), line, Json::max_depth);
+}
+
+/// toml++ limits the nesting of brackets, but a.b.c and so on can fill its stack.
+void check_dotted_keys(const std::filesystem::path& file, std::string_view text) {
+  constexpr int most_dots = 1000;  // Far past the limit, since this takes the dots in strings too.
+  int dots = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\n' || text[at] == ',') dots = 0;
+    if (text[at] == '.' && ++dots > most_dots)
+      refuse_as_deep(file, 1 + std::ranges::count(text.substr(0, at), '\n'));
+  }
+}
+
+/// Any value may travel as JSON.
+void check_depth(const std::filesystem::path& file, const toml::node& node, int depth) {
+  if (node.is_value()) return;
+  if (depth > Json::max_depth) refuse_as_deep(file, node.source().begin.line);
+  if (const auto* table = node.as_table()) {
+    for (const auto& [key, member] : *table) check_depth(file, member, depth + 1);
+  } else {
+    for (const toml::node& item : *node.as_array()) check_depth(file, item, depth + 1);
+  }
+}
+
 Json to_json(const toml::node& node) {
   if (const auto* table = node.as_table()) {
     Json::Object members;
@@ -110,7 +136,9 @@ Settings Settings::load(const std::filesystem::path& file) {
     node->document = document;
     node->object = document.get();
   } else {
+    check_dotted_keys(file, text);
     const auto document = parse_toml(file, text);
+    check_depth(file, *document, 1);
     node->document = document;
     node->table = document.get();
   }

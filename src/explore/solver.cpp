@@ -27,8 +27,10 @@ std::size_t Solver::most_solves() const {
 
 void Solver::check_room(std::size_t solves) const {
   if (solves <= most_solves()) return;
-  throw InputError("that needs {} solves, but a study of a model with {} output{} can hold at most {}",
-                   solves, outputs(), outputs() == 1 ? "" : "s", most_solves());
+  throw InputError(
+      "that needs {} solves, but a study of a model with {} output{} can hold at most {}; the limits are {} "
+      "solves, and {} solves times outputs",
+      solves, outputs(), outputs() == 1 ? "" : "s", most_solves(), max_solves, max_numbers);
 }
 
 RepeatedAnswers solve_with_repeats(Solver& solver, const Batch& batch, std::size_t stride, std::size_t probes,

@@ -15,6 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_alternatives = 10'000;
+constexpr std::size_t most_glob_bytes = 1000;
 
 void expand_braces(const std::string& glob, std::vector<std::string>& into) {
   std::vector<std::size_t> cuts;  // The first outer brace, its commas, and its partner.
@@ -44,6 +45,7 @@ void pick(const InputRun& run, const fs::path& folder, std::span<const std::stri
   if (parts.empty()) return;
   if (parts[0].empty() || parts[0] == ".") return pick(run, folder, parts.subspan(1), picked);
   const bool any_depth = parts[0] == "**" && parts.size() > 1;
+  if (any_depth && parts.size() > 2 && parts[1] == "**") return pick(run, folder, parts.subspan(1), picked);
   if (any_depth) pick(run, folder, parts.subspan(1), picked);
   for (const fs::directory_entry& entry : fs::directory_iterator(run.directory / folder)) {
     const std::string name = entry.path().filename();
@@ -72,9 +74,18 @@ void copy_entry(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
-bool copy_inputs(const InputRun& run, const std::vector<std::string>& globs, const fs::path& to) {
+std::vector<std::string> without_braces(const std::vector<std::string>& globs) {
   std::vector<std::string> patterns;
-  for (const std::string& glob : globs) expand_braces(glob, patterns);
+  for (const std::string& glob : globs) {
+    if (glob.size() > most_glob_bytes)
+      throw InputError("a pattern of files_to_copy may have at most {} bytes", most_glob_bytes);
+    expand_braces(glob, patterns);
+  }
+  return patterns;
+}
+
+bool copy_inputs(const InputRun& run, const std::vector<std::string>& globs, const fs::path& to) {
+  std::vector<std::string> patterns = without_braces(globs);
   if (globs.empty()) patterns = {"*"};
   fs::create_directories(to);
   try {

@@ -79,7 +79,8 @@ Json value_of(const bson_iter_t& member, int level) {
     case BSON_TYPE_DOCUMENT:
     case BSON_TYPE_ARRAY: {
       bson_iter_t inner;
-      if (level >= most_levels || !bson_iter_recurse(&member, &inner)) throw Malformed();
+      if (level >= most_levels) throw InputError("a record is nested more than {} deep", most_levels);
+      if (!bson_iter_recurse(&member, &inner)) throw Malformed();
       return members_of(inner, type == BSON_TYPE_ARRAY, level + 1);
     }
     case BSON_TYPE_CODEWSCOPE:  // libbson would follow its nesting without a limit.
@@ -129,8 +130,10 @@ DumpFile::Piece DumpFile::next() {
   if (got == 0) return Piece::end;
   if (got < sizeof size) refuse_as_cut_short();
   if (size == terminator_mark) return Piece::terminator;
-  if (size < least_document_bytes || size > most_document_bytes)
-    refuse(fmt::format("a record claims to have {} bytes", size));
+  if (size < least_document_bytes) refuse("a record has no valid size");
+  if (size > most_document_bytes)
+    refuse(fmt::format("a record claims to have {} bytes, and the limit is {} MiB", size,
+                       most_document_bytes >> 20));
   document_.resize(size);
   std::memcpy(document_.data(), &size, sizeof size);
   if (read(&document_[sizeof size], size - sizeof size) < size - sizeof size) refuse_as_cut_short();

@@ -8,6 +8,7 @@
 namespace shoal::umbridge {
 namespace {
 
+constexpr std::size_t max_numbers = 20'000'000;  // More than a body holds, unless they have few digits.
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr const char* worker_lost = "WorkerLost";
@@ -143,6 +144,9 @@ Sizes decode_sizes(Call call, const http::Response& response) {
     const Json::Array& listed = body.at(call == Call::input_sizes ? "inputSizes" : "outputSizes").array();
     Sizes sizes(listed.size());
     std::ranges::transform(listed, sizes.begin(), count_from);
+    if (std::ranges::any_of(sizes, [](std::size_t size) { return size > max_numbers; }) ||
+        total(sizes) > max_numbers)
+      throw InputError("a model may have at most {} inputs, and as many outputs", max_numbers);
     return sizes;
   });
 }

@@ -17,7 +17,7 @@ add_dependencies(tests fuzz_test)
 # Clang compiles these files again, with coverage and sanitizers. They come first, so the linker takes only the
 # rest from the ordinary build.
 set(parsers
-  core/json core/settings core/table
+  core/json core/numeral core/settings core/table core/table_layout core/table_scanner
   http/address http/gate http/parser http/url
   umbridge/batch umbridge/codec umbridge/dialects umbridge/outline
   hosts/grid_engine hosts/parameters hosts/pbs hosts/reply_line hosts/slurm hosts/xsub sites/agent
