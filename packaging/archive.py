@@ -19,6 +19,7 @@ PARTS = ["bin/shoal", "bin/load-balancer", "bin/oacis_cli", "bin/oacis_ruby", "s
          "share/fish/vendor_completions.d/shoal.fish"]
 # These must match the machine's loader, so the archive leaves them to it.
 GLIBC = re.compile(r"(ld-linux.*|lib(c|m|mvec|dl|rt|pthread|resolv|util|anl))\.so")
+OLDEST_GLIBC = 28  # The oldest tried, even if the symbols would allow an older one.
 CONDA_COMPILED_IN = {"cli11", "eigen", "rapidjson"}
 
 
@@ -61,8 +62,11 @@ def conda_packages(prefix: Path, libraries: set[Path]) -> set[Package]:
         owned = libraries & {prefix / file for file in record["files"]}
         if owned or record["name"] in CONDA_COMPILED_IN:
             unowned -= owned
-            packages.add(Package(record["name"], f"conda-forge: {path.stem}, under {record['license']}",
-                                 Path(record["extracted_package_dir"], "info/licenses")))
+            installed = [prefix / file for file in record["files"] if file.startswith("share/licenses/")]
+            cached = Path(record["extracted_package_dir"], "info/licenses")
+            licences = installed[0].parent if installed else cached
+            source = f"conda-forge: {path.stem}, under {record['license']}"
+            packages.add(Package(record["name"], source, licences))
     if unowned:
         sys.exit(f"no package of {prefix} holds {', '.join(map(str, unowned))}")
     return packages
@@ -81,7 +85,7 @@ def add_licences(packages: set[Package], folder: Path) -> None:
         if package.licences.exists():
             copy(package.licences.resolve(), folder / package.name)
         else:
-            print(f"{package.name} comes with no text of its licence", file=sys.stderr)
+            print(f"no text of a licence comes with {package.source}", file=sys.stderr)
     if (common := Path("/usr/share/common-licenses")).exists():  # Debian's files refer to these.
         copy(common, folder / common.name)
     lines = sorted(f"{package.name}\t{package.source}\n" for package in packages)
@@ -90,7 +94,7 @@ def add_licences(packages: set[Package], folder: Path) -> None:
 
 def glibc_needed(files: list[Path]) -> str:
     versions = re.findall(r"Name: GLIBC_2\.(\d+)", output_of("readelf", "--version-info", *files))
-    return f"2.{max(map(int, versions))}"
+    return f"2.{max(OLDEST_GLIBC, *map(int, versions))}"
 
 
 def make_archive(prefix: Path, output: Path, root: Path) -> Path:

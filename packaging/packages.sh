@@ -27,10 +27,12 @@ package_for_this_system() {
 }
 
 package_with_conda() {
-  local scratch=$PWD/build/conda-package forge=(--yes --quiet --override-channels --channel conda-forge)
+  local scratch=$PWD/build/conda-package forge=(--yes --override-channels --channel conda-forge)
   find_conda >/dev/null || { echo "This needs conda, mamba or micromamba." >&2 && exit 1; }
   [[ -x $scratch/tools/bin/rattler-build ]] ||
     "$(find_conda)" create "${forge[@]}" --prefix "$scratch/tools" rattler-build micromamba patchelf binutils python >&2
+  local micromamba # The user's own knows their site's certificates.
+  micromamba=$(type -P micromamba || echo "$scratch/tools/bin/micromamba")
   local PATH=$scratch/tools/bin:$PATH
   rm -rf "$scratch"/{channel/linux-*,installed} && mkdir -p dist
   # The environment is passed on for the sake of proxies, certificates and compiler caches.
@@ -39,7 +41,7 @@ package_with_conda() {
   rm -rf dist/conda && mkdir dist/conda && cp -r "$scratch"/channel/{linux-*,noarch} dist/conda
   # Some libraries read settings from under their prefix, which on another machine must be nobody's to make.
   # The last three packages are compiled in, and come only for their licences.
-  micromamba create --channel "$PWD/dist/conda" "${forge[@]}" --prefix "$scratch/installed" --relocate-prefix /opt/shoal \
-    shoal 'libarchive=*=lgpl*' cli11 eigen rapidjson >&2
+  "$micromamba" create --channel "$PWD/dist/conda" "${forge[@]}" --prefix "$scratch/installed" \
+    --relocate-prefix /opt/shoal shoal cli11 eigen rapidjson >&2
   python packaging/archive.py "$scratch/installed" dist >/dev/null
 }
