@@ -39,6 +39,7 @@ package_with_conda() {
   CPU_COUNT=$jobs rattler-build build --recipe packaging/conda --channel conda-forge --output-dir "$scratch/channel" \
     --no-build-id --env-isolation none >&2
   rm -rf dist/conda && mkdir dist/conda && cp -r "$scratch"/channel/{linux-*,noarch} dist/conda
+  chmod -R a+rX dist/conda # rattler-build leaves the package to its owner alone.
   # Some libraries read settings from under their prefix, which on another machine must be nobody's to make.
   # The last three packages are compiled in, and come only for their licences.
   "$micromamba" create --channel "$PWD/dist/conda" "${forge[@]}" --prefix "$scratch/installed" \
