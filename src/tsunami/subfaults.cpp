@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/table.hpp"
+#include "tsunami/okada_sum.hpp"
 #include "tsunami/ucsb.hpp"
 
 namespace shoal::tsunami {
@@ -206,7 +207,6 @@ Box uplift_extent(const std::vector<Subfault>& subfaults, std::optional<double> 
 }
 
 Raster uplift_of(const std::vector<Subfault>& subfaults, std::optional<double> margin, int threads) {
-  const std::vector<Okada> parts(subfaults.begin(), subfaults.end());
   const Box box = uplift_extent(subfaults, margin);
   const double fade_width = (outline_of(subfaults).low.x - box.low.x) / 2;
   const auto fade = [&](double inside) {
@@ -214,13 +214,16 @@ Raster uplift_of(const std::vector<Subfault>& subfaults, std::optional<double> m
     return t * t * (3 - 2 * t);
   };
   const double step = std::max(box.width(), box.height()) / nodes_on_longer_side;
-  return tabulate(Ticks::covering(box.low.x, box.high.x, step), Ticks::covering(box.low.y, box.high.y, step),
-                  threads, [&](Point p) {
-                    double sum = 0;
-                    for (const Okada& part : parts) sum += part.uplift(p);
-                    return sum * fade(std::min(p.x - box.low.x, box.high.x - p.x)) *
-                           fade(std::min(p.y - box.low.y, box.high.y - p.y));
-                  });
+  Raster uplift = summed_uplift(subfaults, Ticks::covering(box.low.x, box.high.x, step),
+                                Ticks::covering(box.low.y, box.high.y, step), threads);
+  for (int j = 0; j < uplift.y.count; ++j) {
+    for (int i = 0; i < uplift.x.count; ++i) {
+      const Point p{uplift.x[i], uplift.y[j]};
+      uplift(i, j) = uplift(i, j) * fade(std::min(p.x - box.low.x, box.high.x - p.x)) *
+                     fade(std::min(p.y - box.low.y, box.high.y - p.y));
+    }
+  }
+  return uplift;
 }
 
 }  // namespace shoal::tsunami

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "support/fixtures.hpp"
+#include "tsunami/okada_sum.hpp"
 #include "tsunami/relief.hpp"
 #include "tsunami/subfaults.hpp"
 
@@ -52,6 +53,38 @@ TEST(Okada, IsFiniteOnTheEdgesOfAFaultThatBreaksTheSurface) {
                   *rc::gen::element(-3.0, -2.0, 0.0, 2.0, 3.0)};
     RC_ASSERT(std::abs(fault.uplift(p)) < 10);
   }));
+}
+
+TEST(Okada, SumOfManySubfaultsIsThatOfItsTerms) {
+  std::vector<Subfault> subfaults;
+  for (int along = 0; along < 5; ++along) {
+    for (int down = 1; down <= 3; ++down) {  // The first of each breaks the surface.
+      const double dip = (along == 4 ? 90 : 20) * degree;
+      subfaults.push_back({{9.0 * along + 6 * down * std::cos(dip), 14.0 * along},
+                           6 * down * std::sin(dip),
+                           16,
+                           6,
+                           0.5,
+                           dip,
+                           (40 + 25 * down) * degree,
+                           1.0 + along % 3});
+    }
+  }
+  const std::vector<Okada> terms(subfaults.begin(), subfaults.end());
+  const Ticks x{-40, 0.83, 171}, y{-50, 0.83, 203};
+  const Raster sum = summed_uplift(subfaults, x, y, 2);
+  double largest = 0, error = 0;
+  for (int j = 0; j < y.count; ++j) {
+    for (int i = j % 2; i < x.count; i += 2) {
+      double exact = 0;
+      for (const Okada& term : terms) exact += term.uplift({x[i], y[j]});
+      largest = std::max(largest, std::abs(exact));
+      error = std::max(error, std::abs(sum(i, j) - exact));
+    }
+  }
+  EXPECT_GT(largest, 0.5);
+  EXPECT_LT(error, 1e-6 * largest);
+  EXPECT_EQ(sum.values, summed_uplift(subfaults, x, y, 1).values);
 }
 
 class Subfaults : public ::testing::Test {
