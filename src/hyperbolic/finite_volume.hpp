@@ -35,6 +35,10 @@ class FiniteVolume {
   double at(int i, int j, int field) const {
     return tiles_.at(tiles_.index(i / tile_side, j / tile_side), i % tile_side, j % tile_side, field);
   }
+  /// The cells of a tile from (i, j) on along x, where i is a multiple of `tile_side`.
+  auto cells_from(int i, int j, int field) const {
+    return tiles_.row_along_x(tiles_.index(i / tile_side, j / tile_side), j % tile_side, field).lanes;
+  }
 
  private:
   /// The rows of tiles that one thread takes through both sweeps, so that they stay in its cache.

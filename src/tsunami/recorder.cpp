@@ -90,8 +90,11 @@ void Recorder::follow_extremes(double time) {
 }
 
 Json Recorder::sketch_heights(std::span<const float> heights) const {
-  return sketcher_->sketch(heights,
-                           [&](double height) { return codes_per_unit * std::asinh(height / height_unit_); });
+  return sketcher_->sketch(heights, [&](double height) {
+    const double units = height / height_unit_;
+    return std::abs(units) < 0.5 / codes_per_unit ? 0
+                                                  : codes_per_unit * std::asinh(units);  // Most round to 0.
+  });
 }
 
 // It turns excess_ into the maps that it needs, as the next reading sets that anew.
@@ -106,13 +109,14 @@ void Recorder::take_snapshot(const Sea& sea) {
   const double intervals_passed = max_sketched_intervals * (sea.time() / domain_.end_time);
   if (intervals_passed < next_sketch_) return;
   next_sketch_ = static_cast<int>(intervals_passed) + 1;
-  Json surface = sketch_heights(excess_);
+  const auto limited_cells = static_cast<double>(std::ranges::count(limited, 1));
+  Json::Object frame{{"time", sea.time()}};
+  frame.emplace_back("surface", sketch_heights(excess_));
   std::ranges::copy(limited, excess_.begin());
-  frames_.emplace_back(
-      Json::Object{{"time", sea.time()},
-                   {"surface", std::move(surface)},
-                   {"limited", sketcher_->sketch(excess_, std::identity())},
-                   {"limited_share", static_cast<double>(std::ranges::count(limited, 1)) / limited.size()}});
+  frame.emplace_back("limited",
+                     limited_cells > 0 ? sketcher_->sketch(excess_, std::identity()) : sketcher_->blank());
+  frame.emplace_back("limited_share", limited_cells / static_cast<double>(limited.size()));
+  frames_.emplace_back(std::move(frame));
 }
 
 void Recorder::write_maxima(std::span<const float> highest_surface) const {
@@ -149,16 +153,17 @@ Json Recorder::finish() {
   write_maxima(highest);
   snapshots_->finish();
   const double arrival_step = domain_.end_time / arrival_codes;
-  return Json::Object{
+  Json::Object maps{
       {"width", sketcher_->width()},
       {"height", sketcher_->height()},
       {"height_unit", height_unit_},
       {"codes_per_unit", codes_per_unit},
       {"arrival_step", arrival_step},
       {"arrival_height", options_.arrival_height},
-      {"frames", std::move(frames_)},
       {"max_height", sketch_heights(highest)},
       {"arrival", sketcher_->sketch(arrival_, [&](double time) { return time / arrival_step; })}};
+  maps.emplace_back("frames", std::move(frames_));
+  return maps;
 }
 
 }  // namespace shoal::tsunami

@@ -21,6 +21,10 @@ Sketcher::Sketcher(int columns, int rows)
 
 Json Sketcher::sketch(std::span<const float> cells, const std::function<double(double)>& code) const {
   const auto pixel = [&](long i, long j) -> std::optional<long> {
+    if (width_ == columns_ && height_ == rows_) {
+      const float value = cells[j * columns_ + i];
+      return std::isnan(value) ? std::nullopt : std::optional(std::lround(code(value)));
+    }
     double sum = 0;
     int known = 0, unknown = 0;
     for (long row = j * rows_ / height_; row < (j + 1) * rows_ / height_; ++row) {

@@ -18,6 +18,8 @@ class Sketcher {
   /// Runs of equal pixels from the south-west, as [code, length, code, length, ...]. A pixel has the
   /// code of the mean of its cells, or null if most of them are NaN.
   Json sketch(std::span<const float> cells, const std::function<double(double)>& code) const;
+  /// With the code 0 throughout.
+  Json blank() const { return Json::Array{0, width_ * height_}; }
 
  private:
   int columns_, rows_;

@@ -89,7 +89,11 @@ class FiniteVolumeSolution : public SolutionBy<hyperbolic::FiniteVolume<T>> {
   void read(Field field, std::span<Value> values) const {
     auto next = values.begin();
     for (int j = 0; j < this->cells[1]; ++j) {
-      for (int i = 0; i < this->cells[0]; ++i) *next++ = static_cast<Value>(this->solver.at(i, j, field));
+      int i = 0;
+      for (; i + hyperbolic::tile_side <= this->cells[0]; i += hyperbolic::tile_side) {
+        for (const T value : this->solver.cells_from(i, j, field)) *next++ = static_cast<Value>(value);
+      }
+      for (; i < this->cells[0]; ++i) *next++ = static_cast<Value>(this->solver.at(i, j, field));
     }
   }
 };
