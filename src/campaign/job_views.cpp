@@ -1,42 +1,23 @@
+#include "campaign/job_views.hpp"
+
 #include <fstream>
 
 #include "campaign/inputs.hpp"
-#include "campaign/lists.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/result_tree.hpp"
-#include "campaign/results.hpp"
 
 namespace shoal::campaign {
 namespace {
 
+constexpr std::size_t usual_fields = 44;  // With those that scripts get.
 constexpr std::size_t usual_log_bytes = 1 << 20;
 constexpr std::size_t max_log_bytes = 64 << 20;
 
-/// What the host was told, or else what has been asked for so far.
-void add_provenance(const View& view, const SetRow& set, const JobRow& row, Json::Object& job) {
-  const Order order = Order::load(view.database(), row.integer(JobRow::order_key));
-  job.emplace_back("priority", order.priority);
-  const auto add_resources = [&](const auto& resources) {
-    job.insert(job.end(), {{"host_parameters", to_json(resources.host_parameters)},
-                           {"mpi_procs", resources.mpi_procs},
-                           {"omp_threads", resources.omp_threads},
-                           {"time_limit", resources.time_limit}});
-  };
-  if (!row.has(JobRow::launch)) {
-    const Record* destination = view.catalog().find_destination(order.destination);
-    job.insert(job.end(), {{"command", Json()}, {"host", destination ? Json(destination->name) : Json()}});
-    add_resources(order);
-    return;
-  }
-  const Launch launch = Launch::load(view.database(), row.integer(JobRow::launch));
-  const auto arguments = row.has(JobRow::seed)
-                             ? arguments_for(launch, set.parameters, row.integer(JobRow::seed))
-                             : arguments_for(launch, row.text(JobRow::parameters), std::nullopt);
-  job.insert(job.end(), {{"command", jobs::command_line(launch.program, arguments)}, {"host", launch.host}});
-  for (auto& [key, value] : to_json(launch.program)) {
-    if (key != "command" && value.is_string()) job.emplace_back(key, std::move(value));
-  }
-  add_resources(launch.resources);
+template <class Stored>
+const Stored& loaded(std::map<Key, Stored>& known, const View& view, Key key) {
+  const auto found = known.find(key);
+  return found != known.end() ? found->second
+                              : known.emplace(key, Stored::load(view.database(), key)).first->second;
 }
 
 std::string tail_of(const std::filesystem::path& file, std::size_t most_bytes) {
@@ -52,12 +33,39 @@ std::string tail_of(const std::filesystem::path& file, std::size_t most_bytes) {
 
 }  // namespace
 
-Json describe_job(const View& view, const SetRow& set, const JobRow& row) {
+/// What the host was told, or else what has been asked for so far.
+void JobDescriber::add_provenance(const SetRow& set, const JobRow& row, Json::Object& job) {
+  const Order& order = loaded(orders_, view_, row.integer(JobRow::order_key));
+  job.emplace_back("priority", order.priority);
+  const auto add_resources = [&](const auto& resources) {
+    job.insert(job.end(), {{"host_parameters", to_json(resources.host_parameters)},
+                           {"mpi_procs", resources.mpi_procs},
+                           {"omp_threads", resources.omp_threads},
+                           {"time_limit", resources.time_limit}});
+  };
+  if (!row.has(JobRow::launch)) {
+    const Record* destination = view_.catalog().find_destination(order.destination);
+    job.insert(job.end(), {{"command", Json()}, {"host", destination ? Json(destination->name) : Json()}});
+    add_resources(order);
+    return;
+  }
+  const Launch& launch = loaded(launches_, view_, row.integer(JobRow::launch));
+  const auto arguments = row.has(JobRow::seed)
+                             ? arguments_for(launch, set.parameters, row.integer(JobRow::seed))
+                             : arguments_for(launch, row.text(JobRow::parameters), std::nullopt);
+  job.insert(job.end(), {{"command", jobs::command_line(launch.program, arguments)}, {"host", launch.host}});
+  for (auto& [key, value] : to_json(launch.program)) {
+    if (key != "command" && value.is_string()) job.emplace_back(key, std::move(value));
+  }
+  add_resources(launch.resources);
+}
+
+Json::Object JobDescriber::describe(const SetRow& set, const JobRow& row) {
   const JobRef ref = row.ref();
-  const Executable& executable = view.catalog().executable(ref.executable);
-  const Executable& simulator = view.catalog().simulator_of(executable);
+  const Executable& executable = view_.catalog().executable(ref.executable);
+  const Executable& simulator = view_.catalog().simulator_of(executable);
   const auto directory = [&](const Id& id) {
-    return (view.workspace().results() / job_directory(simulator, ref.set, ref.run, id)).string();
+    return (view_.workspace().results() / job_directory(simulator, ref.set, ref.run, id)).string();
   };
   const auto whole = [&](JobRow::Column column) {
     return row.has(column) ? Json(row.integer(column)) : Json();
@@ -70,19 +78,20 @@ Json describe_job(const View& view, const SetRow& set, const JobRow& row) {
   Json::Object job{{"id", ref.id.text()},
                    {"simulator", simulator.name},
                    {"set_id", ref.set.text()},
-                   {"status", std::string(name_of(ref.status))},
-                   {"parameters", named_values(simulator.parameters, set.parameters)}};
+                   {"status", std::string(name_of(ref.status))}};
+  job.reserve(usual_fields);
+  job.emplace_back("parameters", named_values(simulator.parameters, set.parameters));
   if (executable.is_analyzer()) {
     job.insert(job.end(),
                {{"analyzer", executable.name},
                 {"run_id", text_or_null(ref.run)},
                 {"analysis_parameters", named_values(executable.parameters, row.text(JobRow::parameters))},
-                {"stale", is_stale(view, simulator, row)},
+                {"stale", is_stale(view_, simulator, row)},
                 {"superseded", row.integer(JobRow::superseded) != 0}});
   } else {
     job.emplace_back("seed", whole(JobRow::seed));
   }
-  add_provenance(view, set, row, job);
+  add_provenance(set, row, job);
   Json::Array earlier;
   for (const Id& id : row.earlier_attempts()) earlier.emplace_back(directory(id));
   job.insert(job.end(), {{"hostname", text_or_null(row.text(JobRow::hostname))},
@@ -99,19 +108,23 @@ Json describe_job(const View& view, const SetRow& set, const JobRow& row) {
                          {"cpu_time", real(JobRow::cpu_time)},
                          {"directory", directory(ref.id)},
                          {"earlier_attempts", earlier}});
-  job.emplace_back("result", row.has(JobRow::result)
-                                 ? result_from(view.database(), ref.executable, row.text(JobRow::result))
-                                 : Json());
+  ResultReader& results =
+      results_.try_emplace(ref.executable, view_.database(), ref.executable).first->second;
+  job.emplace_back("result", row.has(JobRow::result) ? results.read(row.text(JobRow::result)) : Json());
   return job;
+}
+
+Json::Object JobDescriber::describe(const Id& id) {
+  const JobRow row = job_row(view_, id);
+  const JobRef job = row.ref();
+  const Executable& simulator = view_.catalog().simulator_of(view_.catalog().executable(job.executable));
+  return describe({job.set, set_parameters(view_, simulator, job.set)}, row);
 }
 
 Json show_job(Workspace& workspace, const Json& request) {
   const Id id = Id::parse(Fields(request, {"id"}).required("id"));
   const Snapshot view(workspace);
-  const JobRow row = job_row(view, id);
-  const JobRef job = row.ref();
-  const Executable& simulator = view.catalog().simulator_of(view.catalog().executable(job.executable));
-  return describe_job(view, {job.set, set_parameters(view, simulator, job.set)}, row);
+  return JobDescriber(view).describe(id);
 }
 
 Json job_log(Workspace& workspace, const Json& request) {

@@ -2,6 +2,7 @@
 
 #include "campaign/choice.hpp"
 #include "campaign/inputs.hpp"
+#include "campaign/job_views.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/page.hpp"
 #include "campaign/ranking.hpp"
@@ -62,12 +63,9 @@ Json jobs_from_sheets(Workspace& workspace, const Fields& request, Page page) {
         std::move(rows), page,
         by_column(sorted.empty() ? statuses : choice.column(sorted[0]), page.descends(), place, in_order));
   }
-  for (const Row row : rows) {
-    page.offer(set_of(row), jobs.id(row), [&] {
-      const std::string parameters = set_parameters(view, selection.simulator(), set_of(row));
-      return describe_job(view, {set_of(row), parameters}, job_row(view, jobs.id(row)));
-    });
-  }
+  JobDescriber describer(view);
+  for (const Row row : rows)
+    page.offer(set_of(row), jobs.id(row), [&] { return describer.describe(jobs.id(row)); });
   return std::move(page).reply(total);
 }
 
@@ -138,9 +136,10 @@ Json list_jobs(Workspace& workspace, const Json& request) {
   Selection selection = Selection::only_in(view, fields);
   if (page.is_helped_by_sheets(selection)) return jobs_from_sheets(workspace, fields, std::move(page));
   selection.start_after(page.after().first, page.after().second);
+  JobDescriber describer(view);
   selection.for_each(Selection::Detail::brief, [&](const SetRow& set, const JobRow& brief) {
     const Id id = Id::stored(brief.text(JobRow::id));
-    return page.offer(set.id, id, [&] { return describe_job(view, set, job_row(view, id)); });
+    return page.offer(set.id, id, [&] { return describer.describe(set, job_row(view, id)); });
   });
   return std::move(page).reply();
 }

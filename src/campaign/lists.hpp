@@ -4,7 +4,6 @@
 
 namespace shoal::campaign {
 
-Json describe_job(const View& view, const SetRow& set, const JobRow& row);
 Json::Object describe_set(const View& view, const Executable& simulator, const SetRow& set,
                           const Counts& counts);
 

@@ -32,20 +32,23 @@ void collect_leaves(const Json::Object& members, const std::string& path, std::v
   }
 }
 
-struct PlacedValue {
-  Json::Array path;
-  Json value;
+struct PlacedCell {
+  std::span<const std::string> path;
+  Cell cell;
 };
 
 /// The leaves share their first `depth` keys, and those of one object are neighbours.
-Json nest(std::span<PlacedValue> leaves, std::size_t depth) {
-  if (leaves.size() == 1 && leaves.front().path.size() == depth) return std::move(leaves.front().value);
+Json nest(std::span<const PlacedCell> leaves, std::size_t depth) {
+  if (leaves.size() == 1 && leaves.front().path.size() == depth) return leaves.front().cell.value();
   Json::Object members;
+  members.reserve(leaves.size());
   while (!leaves.empty()) {
-    const Json key = leaves.front().path.at(depth);
-    const auto end =
-        std::ranges::find_if(leaves, [&](const PlacedValue& leaf) { return leaf.path.at(depth) != key; });
-    members.emplace_back(key.string(), nest({leaves.begin(), end}, depth + 1));
+    if (leaves.front().path.size() <= depth) throw Error("a result in the workspace's database is damaged");
+    const std::string& key = leaves.front().path[depth];
+    const auto end = std::find_if(leaves.begin() + 1, leaves.end(), [&](const PlacedCell& leaf) {
+      return leaf.path.size() <= depth || leaf.path[depth] != key;
+    });
+    members.emplace_back(key, nest({leaves.begin(), end}, depth + 1));
     leaves = {end, leaves.end()};
   }
   return members;
@@ -126,13 +129,24 @@ std::vector<ResultColumn> result_columns(store::Database& database, Key executab
   return columns;
 }
 
-Json result_from(store::Database& database, Key executable, std::string_view cells) {
-  std::vector<PlacedValue> leaves;
+const std::vector<std::string>& ResultReader::path_of(std::size_t column) {
+  const auto [found, is_new] = paths_.try_emplace(column);
+  std::vector<std::string>& path = found->second;
+  if (!is_new) return path;
+  auto& row = database_.query("SELECT path FROM result_columns WHERE executable = ? AND number = ?",
+                              {executable_, column});
+  if (!row.step()) return path;
+  const Json keys = Json::parse(row.text(0));
+  if (filter_ && !filter_(keys.array().at(0).string())) return path;
+  for (const Json& key : keys.array()) path.push_back(key.string());
+  return path;
+}
+
+Json ResultReader::read(std::string_view cells) {
+  std::vector<PlacedCell> leaves;
   Cell cell;
   for (CellReader reader(cells); reader.next(cell);) {
-    auto& row = database.query("SELECT path FROM result_columns WHERE executable = ? AND number = ?",
-                               {executable, cell.column});
-    if (row.step()) leaves.push_back({Json::parse(row.text(0)).array(), cell.value()});
+    if (const auto& path = path_of(cell.column); !path.empty()) leaves.push_back({path, cell});
   }
   return nest(leaves, 0);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <unordered_map>
 
 #include "campaign/records.hpp"
@@ -46,7 +48,27 @@ struct ResultColumn {
 
 /// By number.
 std::vector<ResultColumn> result_columns(store::Database& database, Key executable);
-/// The result as it was written.
-Json result_from(store::Database& database, Key executable, std::string_view cells);
+
+/// Turns an executable's cells back into results, and looks up each column only once.
+class ResultReader {
+ public:
+  using Filter = std::function<bool(const std::string& key)>;
+
+  /// With a filter, results have only those of their outermost keys that it takes.
+  ResultReader(store::Database& database, Key executable, Filter filter = nullptr)
+      : database_(database), executable_(executable), filter_(std::move(filter)) {}
+
+  /// The result as it was written.
+  Json read(std::string_view cells);
+
+ private:
+  /// Empty if the column is left out.
+  const std::vector<std::string>& path_of(std::size_t column);
+
+  store::Database& database_;
+  Key executable_;
+  Filter filter_;
+  std::unordered_map<std::size_t, std::vector<std::string>> paths_;
+};
 
 }  // namespace shoal::campaign

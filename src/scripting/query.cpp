@@ -19,8 +19,8 @@ using campaign::SetRow;
 
 constexpr std::size_t page_size = 1000;
 
-std::optional<Json> load_if_present(const campaign::View& view, Kind kind, const std::string& id) try {
-  return load_record(view, kind, id);
+std::optional<Json> load_if_present(RecordReader& records, const Id& id) try {
+  return records.load(id.text());
 } catch (const campaign::NotFound&) {
   return std::nullopt;
 }
@@ -36,7 +36,7 @@ const Json& field_of(const Json& record, std::string_view name) {
 class Search {
  public:
   Search(const campaign::View& view, const Fields& request)
-      : view_(view), kind_(kind_in(request)), selector_(request.list("where")) {
+      : view_(view), kind_(kind_in(request)), records_(view, kind_), selector_(request.list("where")) {
     for (const std::string& text : request.texts("order")) {
       const bool descends = text.starts_with('-');
       const std::string field = text.substr(descends ? 1 : 0);
@@ -91,7 +91,7 @@ class Search {
     std::optional<Json> whole;
     const auto read = [&](std::string_view name) -> Json {
       if (std::optional<Json> value = shortcut ? shortcut(name) : std::nullopt) return std::move(*value);
-      if (!whole) whole = load_record(view_, kind_, id.text());
+      if (!whole) whole = records_.load(id.text());
       return field_of(*whole, name);
     };
     const FieldReader record = std::ref(read);
@@ -108,6 +108,22 @@ class Search {
     return !choices || std::ranges::count(*choices, id.text()) > 0;
   }
 
+  /// All that conditions and order look at.
+  std::vector<FieldPath> paths() const {
+    std::vector<FieldPath> all = selector_.paths();
+    for (const SortKey& key : order_) all.push_back(key.path);
+    return all;
+  }
+
+  /// Takes the outermost keys of a result into which some path may lead. A key may hold dots itself.
+  campaign::ResultReader::Filter result_filter() const {
+    return [all = paths()](const std::string& key) {
+      return std::ranges::any_of(all, [&](const FieldPath& path) {
+        return path.keys()[0] == "result" && (path.keys().size() == 1 || key.starts_with(path.keys()[1]));
+      });
+    };
+  }
+
   std::vector<const Executable*> executables() const {
     const campaign::Catalog& catalog = view_.catalog();
     std::vector<const Executable*> chosen;
@@ -118,9 +134,7 @@ class Search {
     }
     // A misspelt parameter would silently match nothing.
     if (chosen.size() == 1) {
-      std::vector<FieldPath> paths = selector_.paths();
-      for (const SortKey& key : order_) paths.push_back(key.path);
-      for (const FieldPath& path : paths) {
+      for (const FieldPath& path : paths()) {
         if (path.keys().size() > 1 && path.keys()[0] == "v")
           campaign::place_of(catalog.simulator_of(*chosen[0]).parameters, path.keys()[1]);
       }
@@ -159,6 +173,7 @@ class Search {
         return true;
       });
     }
+    campaign::ResultReader results(view_.database(), executable.key, result_filter());
     selection.for_each(campaign::Selection::Detail::brief, [&](const SetRow& set, const JobRow& job) {
       const auto of_job = [&](std::string_view name) -> std::optional<Json> {
         if (name == "id") return std::string(job.text(JobRow::id));
@@ -167,7 +182,7 @@ class Search {
         if (name == "analyzer_id" && executable.is_analyzer()) return executable.id.text();
         if (name != "result") return of_set(set, name);
         if (!job.has(JobRow::result)) return Json();
-        return campaign::result_from(view_.database(), executable.key, job.text(JobRow::result));
+        return results.read(job.text(JobRow::result));
       };
       offer(Id::stored(job.text(JobRow::id)), std::ref(of_job));
       return true;
@@ -176,6 +191,7 @@ class Search {
 
   const campaign::View& view_;
   const Kind kind_;
+  RecordReader records_;
   const Selector selector_;
   std::vector<SortKey> order_;
   std::vector<Found> found_;
@@ -196,11 +212,12 @@ Json query_records(campaign::Workspace& workspace, const Json& request) {
   chosen = chosen.first(std::min(chosen.size(), fields.count("limit", 0, endless).value_or(endless)));
   if (fields.flag("count")) return Json::Object{{"count", chosen.size()}};
 
+  RecordReader records(view, kind_in(fields));
   Json::Array items, more;
   for (const Id& id : chosen) {
     if (items.size() == page_size) {
       more.emplace_back(id.text());
-    } else if (std::optional<Json> record = load_if_present(view, kind_in(fields), id.text())) {
+    } else if (std::optional<Json> record = load_if_present(records, id)) {
       items.push_back(std::move(*record));
     }
   }

@@ -13,13 +13,18 @@ using campaign::Catalog;
 constexpr std::array<std::string_view, 7> kind_names{"simulators", "analyzers", "hosts",   "groups",
                                                      "sets",       "runs",      "analyses"};
 
-Json with(const Json& record, const Json::Object& added) {
-  Json::Object members = record.object();
-  for (const auto& [key, value] : added) {
-    std::erase_if(members, [&name = key](const auto& member) { return member.first == name; });
-    members.emplace_back(key, value);
+const Json* find(const Json::Object& record, std::string_view key) {
+  const auto found =
+      std::ranges::find(record, key, [](const auto& member) -> std::string_view { return member.first; });
+  return found == record.end() ? nullptr : &found->second;
+}
+
+Json with(Json::Object record, Json::Object added) {
+  for (auto& member : added) {
+    std::erase_if(record, [&](const auto& other) { return other.first == member.first; });
+    record.push_back(std::move(member));
   }
-  return members;
+  return record;
 }
 
 /// Null if none has that name.
@@ -61,31 +66,31 @@ Json::Object fields_of_definition(const Catalog& catalog, Kind kind, const Json&
   return fields;
 }
 
-Json::Object fields_of_job(const Catalog& catalog, const Json& job) {
+Json::Object fields_of_job(const Catalog& catalog, const Json::Object& job) {
+  const auto at = [&](std::string_view key) -> const Json& { return *find(job, key); };
   Json updated_at;
   for (const char* time : {"created_at", "submitted_at", "started_at", "included_at"}) {
-    if (!job.at(time).is_null()) updated_at = job.at(time);
+    if (!at(time).is_null()) updated_at = at(time);
   }
-  Json::Object fields{{"parameter_set_id", job.at("set_id")},
-                      {"submitted_to_id", id_among(catalog.hosts, job.at("host"))},
-                      {"host_group_id", id_among(catalog.groups, job.at("host"))},
-                      {"error_messages", job.at("error")},
+  Json::Object fields{{"parameter_set_id", at("set_id")},
+                      {"submitted_to_id", id_among(catalog.hosts, at("host"))},
+                      {"host_group_id", id_among(catalog.groups, at("host"))},
+                      {"error_messages", at("error")},
                       {"updated_at", updated_at}};
   for (const char* count : {"mpi_procs", "omp_threads"}) {
-    if (job.at(count).is_null()) fields.emplace_back(count, 1);
+    if (at(count).is_null()) fields.emplace_back(count, 1);
   }
-  if (!job.find("analyzer")) {
-    fields.emplace_back("simulator_version", job.at("version"));
+  if (!find(job, "analyzer")) {
+    fields.emplace_back("simulator_version", at("version"));
     return fields;
   }
-  const bool is_of_set = job.at("run_id").is_null();
-  const campaign::Executable& analyzer =
-      catalog.analyzer(job.at("analyzer").string(), job.at("simulator").string());
+  const bool is_of_set = at("run_id").is_null();
+  const campaign::Executable& analyzer = catalog.analyzer(at("analyzer").string(), at("simulator").string());
   fields.insert(fields.end(), {{"analyzer_id", analyzer.id.text()},
-                               {"analyzer_version", job.at("version")},
+                               {"analyzer_version", at("version")},
                                {"analyzable_type", is_of_set ? "ParameterSet" : "Run"},
-                               {"analyzable_id", job.at(is_of_set ? "set_id" : "run_id")},
-                               {"parameters", job.at("analysis_parameters")}});
+                               {"analyzable_id", at(is_of_set ? "set_id" : "run_id")},
+                               {"parameters", at("analysis_parameters")}});
   return fields;
 }
 
@@ -95,31 +100,32 @@ Kind kind_in(const campaign::Fields& request) {
   return static_cast<Kind>(campaign::place_among("kind", request.required("kind"), kind_names));
 }
 
-Json load_record(const campaign::View& view, Kind kind, const std::string& id, const std::string& simulator) {
-  const Catalog& catalog = view.catalog();
-  if (kind < Kind::sets) {
+Json RecordReader::load(const std::string& id, const std::string& simulator) {
+  const Catalog& catalog = view_.catalog();
+  if (kind_ < Kind::sets) {
     const Json record =
-        campaign::show_definition(view.workspace(), static_cast<campaign::Definition>(kind),
+        campaign::show_definition(view_.workspace(), static_cast<campaign::Definition>(kind_),
                                   Json::Object{{"name", id}, {"simulator", simulator}, {"versions", false}});
-    return with(record, fields_of_definition(catalog, kind, record));
+    return with(record.object(), fields_of_definition(catalog, kind_, record));
   }
-  const auto show = kind == Kind::sets ? campaign::show_set : campaign::show_job;
-  const Json record = show(view.workspace(), Json::Object{{"id", id}});
-  if (kind != Kind::sets && (record.find("analyzer") != nullptr) != (kind == Kind::analyses)) {
-    throw campaign::NotFound("none of the {} has the id {}", kind_names.at(static_cast<std::size_t>(kind)),
+  Json::Object record = kind_ == Kind::sets
+                            ? campaign::show_set(view_.workspace(), Json::Object{{"id", id}}).object()
+                            : jobs_.describe(campaign::Id::parse(id));
+  if (kind_ != Kind::sets && (find(record, "analyzer") != nullptr) != (kind_ == Kind::analyses)) {
+    throw campaign::NotFound("none of the {} has the id {}", kind_names.at(static_cast<std::size_t>(kind_)),
                              id);
   }
-  Json::Object fields = kind == Kind::sets ? Json::Object{{"updated_at", record.at("created_at")}}
-                                           : fields_of_job(catalog, record);
-  fields.insert(fields.end(), {{"v", record.at("parameters")},
-                               {"simulator_id", id_among(catalog.simulators, record.at("simulator"))}});
-  return with(record, fields);
+  Json::Object fields = kind_ == Kind::sets ? Json::Object{{"updated_at", *find(record, "created_at")}}
+                                            : fields_of_job(catalog, record);
+  fields.emplace_back("v", *find(record, "parameters"));
+  fields.emplace_back("simulator_id", id_among(catalog.simulators, *find(record, "simulator")));
+  return with(std::move(record), std::move(fields));
 }
 
 Json show_record(campaign::Workspace& workspace, const Json& request) {
   const campaign::Fields fields(request, {"kind", "id", "simulator"});
-  return load_record(campaign::Snapshot(workspace), kind_in(fields), fields.required("id"),
-                     fields.text("simulator"));
+  const campaign::Snapshot view(workspace);
+  return RecordReader(view, kind_in(fields)).load(fields.required("id"), fields.text("simulator"));
 }
 
 }  // namespace shoal::scripting
