@@ -36,6 +36,24 @@ std::string word(const Json& value) {
   return printable_line(is_plain ? value.string() : value.dump(Json::NonFinite::as_words));
 }
 
+/// Of an object, it leaves out what follows the first `enough` characters.
+std::string spelled(const Json& value, std::size_t enough) {
+  if (value.is_string()) return printable_line(value.string());
+  Row words;
+  if (value.is_array()) {
+    for (const Json& item : value.array()) words.push_back(word(item));
+  } else if (value.is_object()) {
+    for (std::size_t width = 0; const auto& [key, member] : value.object()) {
+      if (width > enough) break;
+      if (!member.is_null() && member != Json(""))
+        width += width_of(words.emplace_back(word(key) + '=' + word(member)));
+    }
+  } else if (!value.is_null()) {
+    return word(value);
+  }
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
 Row lines_of(const Json& value) {
   Row lines;
   if (value.is_string()) {
@@ -55,23 +73,17 @@ Row lines_of(const Json& value) {
 }  // namespace
 
 std::string cell(const Json& value) {
-  if (value.is_string()) return printable_line(value.string());
-  Row words;
-  if (value.is_array()) {
-    for (const Json& item : value.array()) words.push_back(word(item));
-  } else if (value.is_object()) {
-    for (const auto& [key, member] : value.object()) {
-      if (!member.is_null() && member != Json("")) words.push_back(word(key) + '=' + word(member));
-    }
-  } else if (!value.is_null()) {
-    return word(value);
-  }
-  return fmt::format("{}", fmt::join(words, " "));
+  return spelled(value, SIZE_MAX);
 }
 
 std::string cell(const Json& object, std::string_view key) {
   const Json* value = object.find(key);
   return value ? cell(*value) : "";
+}
+
+std::string table_cell(const Json& object, std::string_view key) {
+  const Json* value = object.find(key);
+  return value ? cut(spelled(*value, widest_cell)) : "";
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {
@@ -125,7 +137,9 @@ void print_continuation(const Json& page) {
 void print_json(const Json& value) {
   // The indented form would turn NaN into null.
   const std::string exact = value.dump(Json::NonFinite::as_words);
-  fmt::print("{}", printable(exact == value.dump() ? value.dump_indented() : exact + '\n'));
+  const bool is_finite =
+      (exact.find("NaN") == exact.npos && exact.find("Infinity") == exact.npos) || exact == value.dump();
+  fmt::print("{}", printable(is_finite ? value.dump_indented() : exact + '\n'));
 }
 
 void print_raw(std::FILE* stream, std::string_view text) {

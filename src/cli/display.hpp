@@ -14,6 +14,8 @@ using Row = std::vector<std::string>;
 /// A value on one line. Text has no quotes, null or a missing key is empty, and an object is key=value pairs.
 std::string cell(const Json& value);
 std::string cell(const Json& object, std::string_view key);
+/// As much of that as a table shows.
+std::string table_cell(const Json& object, std::string_view key);
 
 /// As in "1 run" and "2 runs".
 std::string counted(std::int64_t count, std::string_view noun);

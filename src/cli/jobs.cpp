@@ -55,9 +55,9 @@ void print_jobs(const Json& page, const std::string& noun) {
       {"id", "status", "host", "parameters", noun == "run" ? "seed" : "own parameters", "result"}};
   for (const Json& job : page.at("items").array()) {
     const std::string error = cell(job, "error");
-    rows.push_back({cell(job, "id"), cell(job, "status"), cell(job, "host"), cell(job, "parameters"),
+    rows.push_back({cell(job, "id"), cell(job, "status"), cell(job, "host"), table_cell(job, "parameters"),
                     cell(job, noun == "run" ? "seed" : "analysis_parameters"),
-                    error.empty() ? cell(job, "result") : error});
+                    error.empty() ? table_cell(job, "result") : error});
   }
   print_table(rows);
   print_continuation(page);

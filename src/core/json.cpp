@@ -38,37 +38,49 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
   bool Bool(bool value) { return add(value); }
   bool RawNumber(const char* text, unsigned size, bool /*copy*/) { return add(number_from({text, size})); }
   bool String(const char* text, unsigned size, bool /*copy*/) { return add(std::string(text, size)); }
+  bool Key(const char* text, unsigned size, bool /*copy*/) {
+    keys_.emplace_back(text, size);
+    return true;
+  }
   bool StartObject() { return open(); }
   bool StartArray() { return open(); }
-  bool EndArray(unsigned /*count*/) { return add(close()); }
+  bool EndArray(unsigned count) {
+    Json::Array& items = open_[depth_--];
+    if (count > most_copied) return add(std::exchange(items, {}));
+    Json::Array fitted(std::move_iterator(items.begin()), std::move_iterator(items.end()));
+    items.clear();
+    return add(std::move(fitted));
+  }
   bool EndObject(unsigned count) {
-    Json::Array keys_and_values = close();
+    Json::Array& values = open_[depth_--];
+    const std::size_t first = keys_.size() - count;
     Json::Object members;
     members.reserve(count);
-    for (std::size_t i = 0; i < keys_and_values.size(); i += 2) {
-      members.emplace_back(keys_and_values[i].string(), std::move(keys_and_values[i + 1]));
-    }
+    for (std::size_t i = 0; i < count; ++i)
+      members.emplace_back(std::move(keys_[first + i]), std::move(values[i]));
+    keys_.resize(first);
+    values.clear();
     return add(std::move(members));
   }
 
   Json take() { return std::move(open_.front().front()); }
 
  private:
-  bool add(Json value) {
-    open_.back().push_back(std::move(value));
+  static constexpr unsigned most_copied = 256;
+
+  template <class Value>
+  bool add(Value&& value) {
+    open_[depth_].emplace_back(std::forward<Value>(value));
     return true;
   }
   bool open() {
-    open_.emplace_back();
-    return open_.size() <= Json::max_depth + 1;
-  }
-  Json::Array close() {
-    Json::Array items = std::move(open_.back());
-    open_.pop_back();
-    return items;
+    if (++depth_ == open_.size()) open_.emplace_back();
+    return depth_ <= Json::max_depth;
   }
 
-  std::vector<Json::Array> open_{1};
+  std::vector<Json::Array> open_{1};  // By depth. Each keeps its room for the next list or object.
+  std::vector<std::string> keys_;     // Of all open objects.
+  std::size_t depth_ = 0;
 };
 
 /// A file may end in NUL bytes, as when a C program has written its whole buffer.

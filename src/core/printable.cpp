@@ -2,10 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace shoal {
 namespace {
 
 std::string spelled(std::string_view text, std::string_view line_feed, std::string_view tab) {
+  const auto is_plain = [&](unsigned char letter) {
+    return (letter >= ' ' && letter < 0x7f) || (letter == '\n' && line_feed == "\n");
+  };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string shown;
   for (const unsigned char letter : text) {
     const bool is_c1 = letter >= 0x80 && letter < 0xa0 && shown.ends_with('\xc2');  // U+0080 to U+009F.
