@@ -1,5 +1,6 @@
 #include "jobs/depot.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <fstream>
@@ -206,6 +207,24 @@ std::map<std::string, std::string> Depot::deliver(
         fmt::format("cd {} && tar -xmf - --no-same-owner", word(there.base)));
   }
   return faults;
+}
+
+void Depot::enqueue(const std::string& ticket) {
+  put_file(fs::path(greet().home) / "queue" / ticket, "");
+}
+
+void Depot::forget(const std::vector<std::string>& batches, const std::string& script) {
+  const fs::path home = greet().home;
+  if (!spec_.ssh.empty() || spec_.scheduler != "none" || !script.empty() || !exists(home / "queue")) {
+    ask(fmt::format("_forget {} || exit\n{}", hosts::words(batches), script));
+    return;
+  }
+  // A script would cost more than a short job does.
+  for (const fs::path& ticket : fs::directory_iterator(home / "queue")) {
+    const auto is_own = [&](const std::string& batch) { return ticket.extension() == '.' + batch; };
+    if (std::ranges::any_of(batches, is_own)) fs::remove(ticket);
+  }
+  for (const std::string& batch : batches) erase_tree(home / "batches" / batch);
 }
 
 std::vector<std::string> Depot::journals(std::span<Holding* const> holdings) {

@@ -39,6 +39,10 @@ class Depot {
   std::map<std::string, std::string> deliver(std::span<const std::shared_ptr<const Batch>> batches,
                                              std::span<const std::string> settings,
                                              const std::function<bool(const std::string& job)>& is_unwanted);
+  /// Puts a ticket into the queue of this machine's lanes, and starts none.
+  void enqueue(const std::string& ticket);
+  /// Erases batches with their tickets, and then runs the script, if there is one.
+  void forget(const std::vector<std::string>& batches, const std::string& script);
   /// What each batch's journal holds beyond what has been read.
   std::vector<std::string> journals(std::span<Holding* const> holdings);
   /// Makes the directories of the jobs that `ran` durable in the result tree, and leaves nothing of them or

@@ -259,10 +259,12 @@ _is_my_turn() {
 # It lingers for a second, since more work often follows.
 _follow_queue() {
   local _idle=0
-  while ((_idle++ < 200)) && [[ ! -e $_home/retired/$_lane ]]; do
+  while ((_idle++ < 220)) && [[ ! -e $_home/retired/$_lane ]]; do
     if _choose; then
       _idle=0 _current=$_choice
       if ! _load "${_current#*.*.}" || _work _is_my_turn; then _drained[$_current]=1; fi
+    elif ((_idle < 20)); then
+      _nap 0.001
     else
       _nap 0.005
     fi

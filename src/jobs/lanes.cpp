@@ -14,6 +14,8 @@ using State = Tracked::State;
 // This machine only has to bridge a slow commit. Another goes on while this one sleeps.
 constexpr double horizon_here = 1;
 constexpr double horizon_there = 3 * 86'400;
+// A lane lingers for a second after its last job, so one that was busy a moment ago needs only a ticket.
+constexpr std::chrono::milliseconds staffing_lasts{400};
 
 /// A host without a scheduler. Its numbered lanes take the most urgent batch whose range includes them.
 class Lanes final : public Placement {
@@ -57,8 +59,20 @@ class Lanes final : public Placement {
         fmt::format("{:02}.{:018}.{}.{}.{}", demand.rank, order, range.first, range.last, batch.id);
     const std::string script =
         fmt::format("{}_publish {} {} {}", variables_, word(ticket), range.first, range.last);
-    return {fmt::format("_wall=0 _hook_place={}", batch.program.pre_process.empty() ? "none" : "lane"),
-            {[this, script] { depot_.ask(script); }, [] {}}};
+    std::string settings =
+        fmt::format("_wall=0 _hook_place={}", batch.program.pre_process.empty() ? "none" : "lane");
+    const TimePoint now = Clock::now();
+    if (depot_.spec().ssh.empty() && range == staffed_.range && now - staffed_.at < staffing_lasts)
+      return {std::move(settings), {[this, ticket] { depot_.enqueue(ticket); }, [] {}}};
+    const auto succeeded = std::make_shared<bool>();
+    return {std::move(settings),
+            {[this, script, succeeded] {
+               depot_.ask(script);
+               *succeeded = true;
+             },
+             [this, range, now, succeeded] {
+               if (*succeeded) staffed_ = {range, now};
+             }}};
   }
 
   Errand survey() override {
@@ -99,6 +113,13 @@ class Lanes final : public Placement {
   struct Range {
     std::size_t first = 0;
     std::size_t last = 0;
+
+    bool operator==(const Range&) const = default;
+  };
+  /// Lanes that were seen to live, or were started.
+  struct Staffing {
+    Range range;
+    TimePoint at;
   };
 
   /// The lanes that its kind has already, or else those that are least in use.
@@ -151,6 +172,7 @@ class Lanes final : public Placement {
   const std::string variables_;  // The era tells the lanes of this runner from those of earlier ones.
   Machine machine_;
   std::map<std::string, Range> ranges_;
+  Staffing staffed_;
   int idle_batches_ = 0;  // In a row, those whose lanes went before they began anything.
 };
 

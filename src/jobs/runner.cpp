@@ -154,7 +154,7 @@ class HostRunner final : public Runner {
     const hosts::HostSpec& spec = depot_.spec();
     const double quiet = seconds(read_at_ - news_at_) / 8;
     if (spec.ssh.empty() && spec.scheduler == "none")
-      return after(read_at_, std::clamp(quiet, has_many_ ? 0.04 : 0.002, 0.25));
+      return after(read_at_, std::clamp(quiet, has_many_ ? 0.04 : 0.001, 0.25));
     const double least = std::clamp(seconds(read_at_ - busy_since_) / 60, 0.05, 1.0);
     return after(read_at_, std::min(std::max(quiet, least), spec.polling_seconds.value_or(5)));
   }
@@ -277,7 +277,7 @@ class HostRunner final : public Runner {
       ids.push_back(id);
     }
     if (ids.empty()) return;
-    depot_.ask(fmt::format("_forget {} || exit\n{}", hosts::words(ids), script));
+    depot_.forget(ids, script);
     ledger_.close(ids);
     for (const std::string& id : ids) {
       placement_->forget(id);
