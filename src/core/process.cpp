@@ -25,25 +25,34 @@ namespace shoal {
 
 // A killed program cleans nothing up, so each child has a guardian: a shell that waits for the end of
 // a pipe that only we hold, and then ends session $1. The process group would not do, since timeout,
-// mpirun and shells with job control make groups of their own.
+// mpirun and shells with job control make groups of their own. A look at all processes is slow on a login
+// node, so it looks again only once those that it found have gone.
 const char* const guardian_script = R"sh(
 read -r _
 session=$1
+all='/proc/[0-9]*/stat'
 signal() {
-  none=1
-  for file in $(grep -lsE "\) [^Z] [0-9]+ [0-9]+ $session [^)]*\$" /proc/[0-9]*/stat); do
-    file=${file#/proc/}
-    kill -s "$1" "${file%/stat}" && none=0
+  name=$1 found=
+  shift
+  for file in $(grep -lsE "\) [^Z] [0-9]+ [0-9]+ $session [^)]*\$" "$@"); do
+    id=${file#/proc/}
+    kill -s "$name" "${id%/stat}" && found="$found $file"
   done
-  return $none
+  [ -n "$found" ]
 }
 until_gone() {
-  tries=40
-  while [ $((tries -= 1)) -ge 0 ] && signal "$1"; do sleep 0.05; done
+  tries=45 next=$1
+  while signal "$next" $all; do
+    next=$2
+    while [ $((tries -= 1)) -ge 0 ] || return 1; signal 0 $found; do
+      if [ "$tries" -ge 40 ]; then sleep 0.005; else sleep 0.05; fi
+    done
+  done
 }
-signal TERM && until_gone 0
+until_gone TERM 0
+ended=$?
 kill -s KILL -- "-$session"
-until_gone KILL
+[ "$ended" = 0 ] || until_gone KILL KILL
 )sh";
 
 namespace {
