@@ -35,12 +35,15 @@ Moments::Moments(std::span<const double> values) {
   for (const double value : values) squares += std::isfinite(value) ? (value - mean) * (value - mean) : 0;
   if (count > 1) variance = squares / (count - 1);
   if (squares == 0) return;
-  const double spread = std::sqrt(squares / count);
+  const double per_spread = 1 / std::sqrt(squares / count);
+  double cubes = 0, fourths = 0;
   for (const double value : values) {
-    const double z = std::isfinite(value) ? (value - mean) / spread : 0;
-    skewness += z * z * z / count;
-    kurtosis += z * z * z * z / count;
+    const double z = std::isfinite(value) ? (value - mean) * per_spread : 0;
+    cubes += z * z * z;
+    fourths += z * z * z * z;
   }
+  skewness = cubes / count;
+  kurtosis = fourths / count;
 }
 
 Estimate mean_of(std::span<const double> values) {
