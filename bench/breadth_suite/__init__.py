@@ -1,0 +1,1 @@
+"""The scenarios of breadth.py, and what they are timed with."""
