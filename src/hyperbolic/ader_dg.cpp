@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "hyperbolic/flush_to_zero.hpp"
+#include "hyperbolic/team.hpp"
 
 namespace shoal::hyperbolic {
 namespace {
@@ -31,13 +32,16 @@ std::span<const int> batch_of(const std::vector<int>& cells, std::size_t index) 
 template <class T>
 template <class Action>
 void AderDg<T>::in_parallel(std::size_t count, Action action) {
-#pragma omp parallel num_threads(mesh_.options.threads) if (count > 1)
+  Team team(count > 1 ? mesh_.options.threads : 1);
+#pragma omp parallel num_threads(team.size())
   {
     const FlushToZero flush;
     Findings& own = findings_of_threads_[omp_get_thread_num()];
+    team.work([&] {
     // Statically, so that a cell stays in one core's cache from step to step.
 #pragma omp for schedule(static) nowait
-    for (std::size_t item = 0; item < count; ++item) action(item, own);
+      for (std::size_t item = 0; item < count; ++item) action(item, own);
+    });
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "hyperbolic/flush_to_zero.hpp"
+#include "hyperbolic/team.hpp"
 
 namespace shoal::hyperbolic {
 
@@ -156,19 +157,24 @@ double FiniteVolume<T>::sweep_both_axes(double step) {
   const int bands = share_out_rows();
   const bool x_first = steps_ % 2 == 0;
   double rate = 0;
-#pragma omp parallel num_threads(options_.threads) reduction(max : rate)
+  Team team(options_.threads);
+#pragma omp parallel num_threads(team.size()) reduction(max : rate)
   {
     const FlushToZero flush;
 #pragma omp for schedule(static)
     for (int band = 0; band < bands; ++band) {
-      if (x_first) rate = std::max(rate, sweep_band(band, x_axis, step));
-      save_edges(bands_[band]);
+      team.work([&] {
+        if (x_first) rate = std::max(rate, sweep_band(band, x_axis, step));
+        save_edges(bands_[band]);
+      });
     }
 #pragma omp for schedule(static) nowait
     for (int band = 0; band < bands; ++band) {
-      rate = std::max(rate, sweep_band(band, y_axis, step));
-      if (!x_first) rate = std::max(rate, sweep_band(band, x_axis, step));
-      find_tiles_to_wake(bands_[band]);
+      team.work([&] {
+        rate = std::max(rate, sweep_band(band, y_axis, step));
+        if (!x_first) rate = std::max(rate, sweep_band(band, x_axis, step));
+        find_tiles_to_wake(bands_[band]);
+      });
     }
   }
   if (!std::isfinite(rate)) throw Error("the solution blew up at time {:.6g}", time_);

@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "hyperbolic/acoustics.hpp"
+#include "hyperbolic/team.hpp"
 
 namespace shoal::hyperbolic {
 namespace {
@@ -127,6 +128,19 @@ TEST(FiniteVolume, FlushesDenormalsOnlyWhileItSteps) {
 TEST(FiniteVolume, ReportsAnEndlessWaveSpeed) {
   const Grid grid = unit_square(8, 8, walls);
   EXPECT_THROW(FiniteVolume<double>(grid, acoustics::kernel(INFINITY), still_air(grid, bang)), Error);
+}
+
+TEST(TeamRecord, ThreadsRestAWhileOnlyIfOneWouldHaveBeenQuicker) {
+  using namespace std::chrono_literals;
+  const TeamRecord::Clock::time_point now(1h);
+  TeamRecord record;
+  record.note(now, 10ms, 1ms);  // One slow stage proves nothing.
+  EXPECT_TRUE(record.favours_team(now));
+  record.note(now, 90ms, 150ms);
+  EXPECT_TRUE(record.favours_team(now));
+  record.note(now, 100ms, 20ms);
+  EXPECT_FALSE(record.favours_team(now + 100ms));
+  EXPECT_TRUE(record.favours_team(now + 2s));
 }
 
 }  // namespace
