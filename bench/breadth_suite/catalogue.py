@@ -23,9 +23,9 @@ def commands(program: Path) -> list[str]:
         text = subprocess.run([program.parent / words[0], *words[1:], "--help"], check=True, text=True,
                               stdout=subprocess.PIPE).stdout
         names = re.findall(r"^  ([a-z][-a-z_]+)  ", text, re.MULTILINE) if mark in text else []
-        return [leaf for name in names for leaf in leaves([*words, name], "SUBCOMMAND")] or [" ".join(words)]
+        return [leaf for name in names for leaf in leaves([*words, name], "COMMAND")] or [" ".join(words)]
 
-    return leaves(["shoal"], "SUBCOMMAND") + leaves(["oacis_cli"], "COMMAND")
+    return leaves(["shoal"], "COMMAND") + leaves(["oacis_cli"], "COMMAND")
 
 
 def account_for(offered: set[str], timed: set[str]) -> None:
