@@ -78,7 +78,7 @@ RUBY = """
 1 parse  sim.runs.pluck(:seed)
 1 scan   ps.runs.then { |q| [q.min(:seed), q.max(:seed), q.sum(:seed), q.avg(:seed), q.distinct(:status)] }
 1 scan   sim.runs.in(status: [:failed]).nin(seed: [1]).ne(seed: 2).gt(seed: 0).gte(seed: 0).exists?
-1 scan   sim.runs.lt(seed: 99).lte(seed: 99).exists("result.energy" => true).empty?
+1 scan   sim.runs.lt(seed: 99).lte(seed: 99).not_in(seed: [1]).exists("result.energy" => true).empty?
 1 scan   sim.runs.any_of({ seed: 9 }, { status: :failed }).order_by(seed: :desc).limit(3).to_ary
 1 trips  sim.parameter_sets.find_by("v.n" => 3).attributes
 1 trips  sim.analyzers.find_or_create_by(name: "fit")

@@ -19,6 +19,7 @@ def definition(kind: str, name: str) -> dict[str, Any]:
 def fixed_costs(stage: Stage) -> None:
     floors = stage.floors
     stage.time("shoal --version", lambda: stage.run("shoal --version"), lambda _: floors.shell("sh", ":", 3))
+    stage.cli("shoal completion bash", repeat=True)
     stage.run("shoal example traffic")
     stage.cli("shoal example tohoku", floors.shell("cp -r", "cp -r traffic copied"))
     for command in ("usage", "simulator_template -y -o out.json", "analyzer_template -y -o out.json"):
