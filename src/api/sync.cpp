@@ -39,6 +39,7 @@ UPDATE launches SET body = json_set(json_remove(body, '$.pre_process_script', '$
 UPDATE orders SET body = json_set(body, '$.host_parameters', json_object('hidden', key));
 UPDATE jobs SET hostname = NULL, scheduler_job = NULL, error = NULL;
 UPDATE workspace SET location = '';
+DELETE FROM sightings; DELETE FROM vouches;
 DELETE FROM outings; DELETE FROM batches; DELETE FROM trash; DELETE FROM settings)sql");
   database.commit();
 }

@@ -175,7 +175,8 @@ void Change::clear(const Executable& executable) {
   for (const char* sql :
        {"DELETE FROM sets WHERE simulator = ?", "DELETE FROM set_tallies WHERE simulator = ?",
         "DELETE FROM result_columns WHERE executable = ?", "DELETE FROM durations WHERE executable = ?",
-        "DELETE FROM filters WHERE simulator = ?"}) {
+        "DELETE FROM filters WHERE simulator = ?", "DELETE FROM sightings WHERE simulator = ?",
+        "DELETE FROM vouches WHERE simulator = ?"}) {
     database().run(sql, {executable.key});
   }
   if (!executable.is_analyzer()) discard(executable.folder);

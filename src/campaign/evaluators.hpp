@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "campaign/order.hpp"
+#include "campaign/witness.hpp"
 #include "core/evaluator.hpp"
 #include "jobs/edition.hpp"
 
@@ -38,8 +39,11 @@ class Evaluators {
   static constexpr std::chrono::minutes lifetime{1};  ///< Since its client last called.
   static constexpr std::size_t most = 1000;
 
+  explicit Evaluators(Workspace& workspace) : witness(workspace) {}
+
   std::mutex mutex;  ///< Taken before a Change.
   std::map<Id, EvaluatorState> open;
+  Witness witness;  ///< It needs no lock.
 };
 
 /// The finished runs that were made by a simulator as it no longer is.

@@ -4,6 +4,7 @@
 
 #include "campaign/change.hpp"
 #include "campaign/collection.hpp"
+#include "campaign/evaluators.hpp"
 #include "campaign/inputs.hpp"
 
 namespace shoal::campaign {
@@ -103,6 +104,7 @@ std::vector<jobs::Batch> HostLedger::claim(std::int64_t kind, std::span<const st
       batch.jobs.push_back(job_for(change, launch, job.id));
     }
   }
+  workspace_.evaluators().witness.runs_go_out(*host, executable);
   change.commit();
   return batches;
 }
@@ -136,6 +138,7 @@ std::vector<jobs::Batch> HostLedger::open_batches() {
 }
 
 void HostLedger::report(std::span<const jobs::Report> reports) {
+  workspace_.evaluators().witness.has_answered(host_);
   collect(workspace_, host_, reports);
 }
 

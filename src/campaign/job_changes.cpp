@@ -2,6 +2,7 @@
 
 #include "campaign/analyses.hpp"
 #include "campaign/confirmation.hpp"
+#include "campaign/edits.hpp"
 #include "campaign/order.hpp"
 #include "campaign/selection.hpp"
 
@@ -111,15 +112,67 @@ Json::Object reply_for(const Selection& selection, const std::vector<JobRef>& jo
           {verb, jobs.size()}};
 }
 
-std::string latest_version(const View& view, const Executable& executable) {
+std::optional<std::string> latest_version(const View& view, const Executable& executable) {
   // Hosts report starts in whole seconds, so they often tie.
   auto& row = view.database().query(
       "SELECT version FROM jobs WHERE executable = ? AND status = ? AND version IS NOT NULL "
       "ORDER BY coalesce(started_at, included_at) DESC, included_at DESC, id DESC LIMIT 1",
       {executable.key, number(Status::finished)});
-  if (!row.step())
-    throw InputError("no finished job of {} has a version; give it a print_version_command", executable.name);
-  return std::string(row.text(0));
+  return row.step() ? std::optional(std::string(row.text(0))) : std::nullopt;
+}
+
+/// Where the host does not tell the present version, that of the latest job stands for it. `remark` gets what
+/// the choice went by.
+std::vector<JobRef> outdated_in(Selection& selection, Edits& edits, std::string& remark) {
+  const Executable& executable = selection.executable();
+  const std::optional<std::string> latest = latest_version(selection.view(), executable);
+  selection.keep_only({Status::finished, Status::failed});
+  std::vector<JobRef> jobs;
+  bool is_blind = !latest, has_any = false;
+  selection.for_each(Selection::Detail::whole, [&](const SetRow&, const JobRow& job) {
+    const Edits::Verdict& verdict = edits.judge(executable, job);
+    const bool is_behind =
+        latest && !verdict.knows_version && !verdict.is_vouched_for && job.text(JobRow::version) != *latest;
+    if (is_behind && remark.empty())
+      remark = fmt::format(", and keeps those of the version \"{:.100}\"", *latest);
+    if (is_behind || !verdict.changes.empty()) jobs.push_back(job.ref());
+    is_blind = is_blind && !verdict.knows_files && !verdict.is_vouched_for;
+    has_any = true;
+    return true;
+  });
+  if (is_blind && has_any && jobs.empty()) {
+    throw InputError(
+        "cannot tell which jobs of {} are outdated: no host shows its files, and none has a version from a "
+        "print_version_command",
+        executable.name);
+  }
+  if (const std::string changes = edits.changes(); !changes.empty())
+    remark = ", from before a change of " + changes;
+  return jobs;
+}
+
+Json redo_in(Change& change, Edits& edits, const Fields& fields) {
+  if (fields.flag("keep_seeds") && fields.flag("new_seeds")) throw InputError("give keep_seeds or new_seeds");
+  const Seeds seeds = fields.flag("keep_seeds")  ? Seeds::kept
+                      : fields.flag("new_seeds") ? Seeds::renewed
+                                                 : Seeds::kept_if_chosen;
+  Selection selection = Selection::only_in(change, fields);
+  selection.keep_only({Status::finished, Status::failed, Status::cancelled});
+  selection.leave_out_superseded();
+  std::string remark;
+  const std::vector<JobRef> jobs =
+      fields.flag("outdated") ? outdated_in(selection, edits, remark) : selection.refs();
+  Amender amend(change, fields);
+  for (const JobRef& job : jobs) amend(job);  // Whatever is wrong comes before the question.
+  try {
+    ask_before_erasing(change, fields, jobs);
+  } catch (const NeedsConfirmation& question) {
+    throw NeedsConfirmation("{}{}", question.what(), remark);
+  }
+  for (const JobRef& job : jobs) replace(change, job, amend(job), OldFiles::kept_until_finished, seeds);
+  Json reply = reply_for(selection, jobs, "redone");
+  change.commit();
+  return reply;
 }
 
 }  // namespace
@@ -163,33 +216,7 @@ Json redo_jobs(Workspace& workspace, const Json& request) {
   const Fields fields(
       request,
       joined({Selection::keys(), Order::keys(), {"outdated", "keep_seeds", "new_seeds", "confirmed"}}));
-  if (fields.flag("keep_seeds") && fields.flag("new_seeds")) throw InputError("give keep_seeds or new_seeds");
-  const Seeds seeds = fields.flag("keep_seeds")  ? Seeds::kept
-                      : fields.flag("new_seeds") ? Seeds::renewed
-                                                 : Seeds::kept_if_chosen;
-  Change change(workspace);
-  Selection selection = Selection::only_in(change, fields);
-  selection.keep_only({Status::finished, Status::failed, Status::cancelled});
-  selection.leave_out_superseded();
-  std::string current;
-  if (fields.flag("outdated")) {
-    current = latest_version(change, selection.executable());
-    selection.keep_only({Status::finished, Status::failed});
-    selection.leave_out_version(current);
-  }
-  const std::vector<JobRef> jobs = selection.refs();
-  Amender amend(change, fields);
-  for (const JobRef& job : jobs) amend(job);  // Whatever is wrong comes before the question.
-  try {
-    ask_before_erasing(change, fields, jobs);
-  } catch (const NeedsConfirmation& question) {
-    if (current.empty()) throw;
-    throw NeedsConfirmation("{}, and keeps those of the version \"{:.100}\"", question.what(), current);
-  }
-  for (const JobRef& job : jobs) replace(change, job, amend(job), OldFiles::kept_until_finished, seeds);
-  Json reply = reply_for(selection, jobs, "redone");
-  change.commit();
-  return reply;
+  return Edits::with(workspace, [&](Change& change, Edits& edits) { return redo_in(change, edits, fields); });
 }
 
 Json remove_jobs(Workspace& workspace, const Json& request) {

@@ -85,6 +85,14 @@ CREATE TABLE aimed_sets (
                                              R"sql(
 -- How many of a job's earlier attempts, from the first, are erased once it has finished.
 ALTER TABLE jobs ADD COLUMN replaces INTEGER NOT NULL DEFAULT 0;
+
+-- The checksums, as a JSON object, that a simulator's files had on a host from one time to the other.
+CREATE TABLE sightings (
+  simulator INTEGER, host TEXT, seen_at REAL, changed_at REAL NOT NULL, files TEXT NOT NULL,
+  PRIMARY KEY (simulator, host, seen_at)) WITHOUT ROWID;
+-- Hashes of two editions of a simulator that the user has said compute the same.
+CREATE TABLE vouches (
+  simulator INTEGER, same_as TEXT, made_by TEXT, PRIMARY KEY (simulator, same_as, made_by)) WITHOUT ROWID;
 )sql"};
 
 }  // namespace

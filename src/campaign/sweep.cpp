@@ -2,6 +2,7 @@
 #include <unordered_set>
 
 #include "campaign/aims.hpp"
+#include "campaign/edits.hpp"
 #include "campaign/grid.hpp"
 #include "campaign/inputs.hpp"
 #include "campaign/operations.hpp"
@@ -68,6 +69,14 @@ class Sweeper {
   Sweeper(Change& change, const Executable& simulator, std::size_t runs, Key order)
       : change_(change), simulator_(simulator), replicas_{runs}, reorders_(false), order_(order) {}
 
+  /// From now on, the finished runs of each set that grows are judged.
+  void mind(Edits& edits) {
+    if (order_ == 0) return;
+    edits_ = &edits;
+    edits.ask_only(Order::load(change_.database(), order_).hosts(change_.catalog(), simulator_));
+  }
+  std::size_t outdated_runs() const { return outdated_runs_; }
+
   void expect_sets(std::size_t count) const {
     if (count * replicas_.count > max_runs) {
       throw InputError("{} sets of {} runs pass the limit of {} runs in one sweep", count, replicas_.count,
@@ -113,7 +122,9 @@ class Sweeper {
       }
     }
     for (JobRef& run : waiting) change_.reorder(run, order_);
+    const std::size_t before = new_runs_;
     add_runs(set, existing);
+    if (existing > 0 && new_runs_ > before) judge_runs(set);
   }
 
   void aim(const Fields& request, const Aim& aim) {
@@ -123,12 +134,19 @@ class Sweeper {
     }
     std::vector<Id> sets;
     for (const Json& set : sets_) sets.push_back(Id::stored(set.string()));
+    std::vector<std::int64_t> before;
+    before.reserve(sets.size());
+    for (const Id& set : sets) before.push_back(change_.counts(simulator_, set).total());
     new_runs_ += take_aim(change_, simulator_, sets, request, order_);
     aimed_runs_ = 0;
-    for (const Id& set : sets) *aimed_runs_ += change_.counts(simulator_, set).total();
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+      const std::int64_t count = change_.counts(simulator_, sets[i]).total();
+      *aimed_runs_ += count;
+      if (count > before[i]) judge_runs(sets[i]);
+    }
   }
 
-  Json reply() {
+  Json::Object reply() {
     const std::size_t runs = aimed_runs_.value_or(sets_.size() * replicas_.count);
     Json::Object reply{
         {"simulator", simulator_.name}, {"new_sets", new_sets_}, {"runs", runs}, {"new_runs", new_runs_}};
@@ -137,6 +155,14 @@ class Sweeper {
   }
 
  private:
+  void judge_runs(const Id& set) {
+    if (!edits_) return;
+    auto& rows = change_.database().query("SELECT " SHOAL_WHOLE_JOB
+                                          " FROM jobs WHERE executable = ? AND set_id = ? AND status = ?",
+                                          {simulator_.key, set, number(Status::finished)});
+    while (rows.step()) outdated_runs_ += edits_->judge(simulator_, JobRow(rows)).changes.empty() ? 0 : 1;
+  }
+
   void add_runs(const Id& set, std::size_t existing) {
     const auto add = [&](const Id& id, std::int64_t seed) {
       if (!seeds_.insert(seed).second) return false;
@@ -164,24 +190,16 @@ class Sweeper {
   std::size_t new_sets_ = 0;
   std::size_t new_runs_ = 0;
   std::optional<std::size_t> aimed_runs_;
+  Edits* edits_ = nullptr;
+  std::size_t outdated_runs_ = 0;
 };
 
-}  // namespace
-
-void fill_set(Change& change, const Executable& simulator, const Id& set, std::size_t count, Key order) {
-  Sweeper(change, simulator, count, order).add_set(set);
-}
-
-Json sweep(Workspace& workspace, const Json& request) {
-  const Fields fields(request,
-                      joined({{"simulator", "sets", "runs", "seeds", "same_seeds", "dry_run", "only_new"},
-                              Grid::keys(),
-                              Design::keys(),
-                              Aim::keys(),
-                              Order::keys()}));
-  Change change(workspace);
+Json sweep_in(Change& change, Edits& edits, const Fields& fields) {
   const Executable& simulator = change.catalog().simulator(fields.text("simulator"));
   Sweeper sweeper(change, simulator, fields);
+  // Guests may ask for a dry run, so it must not start a version command.
+  if ((fields.flag("check_model") || fields.flag("same_model")) && !fields.flag("dry_run"))
+    sweeper.mind(edits);
   if (fields.has("sets")) {
     if (fields.has("points") || Design::in(fields) || !fields.members("ranges").empty() ||
         !fields.members("values").empty() || !fields.members("fixed").empty()) {
@@ -198,9 +216,38 @@ Json sweep(Workspace& workspace, const Json& request) {
     grid.for_each([&](std::string_view parameters) { sweeper.add_point(parameters); });
   }
   if (const std::optional<Aim> aim = Aim::in(fields)) sweeper.aim(fields, *aim);
-  Json reply = sweeper.reply();
+  if (const std::size_t count = sweeper.outdated_runs(); count > 0) {
+    if (!fields.flag("same_model")) {
+      throw InputError(
+          "{0} has changed since it made {1} finished run{2} in the sets that this sweep adds to, so their "
+          "means would mix old and new. Changed: {3}. Replace the old runs with `shoal redo {0} --outdated`, "
+          "or add --same-model if it still computes the same",
+          simulator.name, count, count == 1 ? "" : "s", edits.changes());
+    }
+    edits.vouch(simulator);
+  }
+  Json::Object reply = sweeper.reply();
+  if (const Json hosts = edits.silent_hosts(); !hosts.array().empty())
+    reply.emplace_back("unchecked_hosts", hosts);
   if (!fields.flag("dry_run")) change.commit();
   return reply;
+}
+
+}  // namespace
+
+void fill_set(Change& change, const Executable& simulator, const Id& set, std::size_t count, Key order) {
+  Sweeper(change, simulator, count, order).add_set(set);
+}
+
+Json sweep(Workspace& workspace, const Json& request) {
+  const Fields fields(request, joined({{"simulator", "sets", "runs", "seeds", "same_seeds", "dry_run",
+                                        "only_new", "check_model", "same_model"},
+                                       Grid::keys(),
+                                       Design::keys(),
+                                       Aim::keys(),
+                                       Order::keys()}));
+  return Edits::with(workspace,
+                     [&](Change& change, Edits& edits) { return sweep_in(change, edits, fields); });
 }
 
 }  // namespace shoal::campaign

@@ -55,7 +55,7 @@ Workspace::Workspace(const std::filesystem::path& folder, Crew::RunnerMaker make
       writer_(folder_ / database_name, migrations()),
       catalog_(std::make_shared<Catalog>(Catalog::load(writer_))),
       sheets_(std::make_shared<Sheets>(*this)),
-      evaluators_(std::make_shared<Evaluators>()),
+      evaluators_(std::make_shared<Evaluators>(*this)),
       crew_(*this, std::move(make_runner), std::move(start_pool)) {
   if (const std::filesystem::path before = last_location(writer_); !before.empty())
     follow_sources(*this, before.parent_path().parent_path());
@@ -79,6 +79,7 @@ Workspace::Workspace(const std::filesystem::path& folder, Crew::RunnerMaker make
 
 Workspace::~Workspace() {
   janitor_.join();
+  evaluators_->witness.stop();
   crew_.dismiss();
 }
 

@@ -138,7 +138,7 @@ void add_job_actions(Command program) {
   retrying.on_run([](Call& call) { return repeat(call, "retry", "retried"); });
 
   const Form redoing = action("redo", "Replace runs that have ended, as after a change to the simulator");
-  redoing.under("Which").flag("--outdated", "Made by another version than the latest finished run");
+  redoing.under("Which").flag("--outdated", "Made before the simulator's command, files or version changed");
   redoing.flag("--keep-seeds", "Use the same seeds again");
   redoing.may_erase();
   add_waiting_flags(redoing);

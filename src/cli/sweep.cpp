@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/display.hpp"
 #include "cli/wait.hpp"
+#include "core/terminal.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -73,7 +74,12 @@ ExitStatus sweep(Call& call) {
         "show_simulator", {{"name", field(call.request, "simulator")}, {"versions", false}});
     field(call.request, "points") = campaign::read_points(table.string(), simulator);
   }
+  field(call.request, "check_model") = true;
   const auto describe = [dry = call.has("dry_run")](const Json& reply) {
+    if (const Json* hosts = reply.find("unchecked_hosts")) {
+      for (const Json& host : hosts->array())
+        print_note(host.string() + " did not tell whether the simulator has changed since the earlier runs.");
+    }
     // A dry run has no ids for the sets that it would make.
     const std::int64_t sets = std::ssize(reply.at("sets").array());
     return fmt::format("{}{} has {} and {}.", dry ? "Nothing was changed. " : "",
@@ -114,6 +120,8 @@ void add_sweep(Command program) {
   sweeping.flag("--same-seeds",
                 "Give the first runs of all sets one seed, the second runs another, and so on");
   sweeping.text({"--seeds", "N,N,...", "Give each set a run with each of these seeds"});
+  sweeping.flag("--same-model",
+                "Add to sets although the simulator has changed since their runs; it is remembered");
   sweeping.flag("--dry-run", "Only count what would be made");
   add_waiting_flags(sweeping);
   const Form design = sweeping.under("Sample the ranges");

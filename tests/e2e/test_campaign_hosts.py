@@ -236,3 +236,22 @@ def test_a_job_whose_submission_seemed_to_fail_is_found_by_its_name(laptop, add_
         wrapper.unlink()
     [accepted] = (tmp_path / "accepted").read_text().split()
     assert job == (f"{accepted}_1" if command == "sbatch" else accepted.removesuffix("-1:1"))
+
+
+def test_an_edit_is_seen_over_ssh_but_only_by_a_sweep_that_logs_in_anyway(laptop, add_host, testbed):
+    script = laptop.folder / "sim.sh"
+    script.write_text("true\n")
+    add_host("ssh")
+    laptop.simulator(f"bash {script}")
+    laptop("sweep", "sim", "--host", "there")
+    laptop("stop")
+    script.write_text("true again\n")
+    before = logins(testbed)
+    laptop("sweep", "sim", "--runs", 2)
+    assert logins(testbed) == before
+    assert "sim.sh" in laptop("sweep", "sim", "--runs", 3, "--host", "there", status=2).stderr
+
+    laptop("host", "edit", "there", "--status", "disabled")
+    laptop("sweep", "sim", "--runs", 3, "--host", "there", "--detach")
+    laptop("host", "edit", "there", "--status", "enabled", "--ssh", "guarded")
+    assert "did not tell" in laptop("sweep", "sim", "--runs", 4, "--host", "there", "--detach").stderr

@@ -17,6 +17,7 @@ interface Tally {
   new_sets: number;
   runs: number;
   new_runs: number;
+  unchecked_hosts?: string[];
 }
 
 const TYPING_PAUSE_MS = 300;
@@ -83,6 +84,8 @@ export function SweepForm({ simulator, start }: { simulator: Simulator; start?: 
     budget: "",
   });
   const [sameSeeds, setSameSeeds] = useDraft("same seeds", false);
+  const [sameModel, setSameModel] = useState(false);
+  const [wasRefused, setWasRefused] = useState(false);
   const [order, setOrder] = useDraft<Order>("order", {});
   const field = (key: keyof typeof plan, label: string) => ({
     label,
@@ -97,6 +100,7 @@ export function SweepForm({ simulator, start }: { simulator: Simulator; start?: 
     runs,
     seeds,
     same_seeds: sameSeeds,
+    same_model: sameModel,
     ...(result && { target_se: { [result]: error }, max_runs, budget }),
     ...order,
   });
@@ -105,8 +109,16 @@ export function SweepForm({ simulator, start }: { simulator: Simulator; start?: 
     ? Number(samples) || 1
     : Object.values(ranges).reduce((product, list) => product * roughCount(list), 1);
   const sweep = async () => {
-    const tally = await post<Tally>("api/sweeps", request);
-    say(`The sweep has ${counted(tally.new_sets, "new set")} and ${counted(tally.new_runs, "new run")}.`);
+    const tally = await post<Tally>("api/sweeps", { ...request, check_model: true }).catch((refusal: Error) => {
+      if (refusal.message.includes("--same-model")) setWasRefused(true);
+      throw refusal;
+    });
+    const doubts = (tally.unchecked_hosts ?? []).map(
+      (host) => ` ${host} did not tell whether the simulator has changed.`,
+    );
+    say(
+      `The sweep has ${counted(tally.new_sets, "new set")} and ${counted(tally.new_runs, "new run")}.${doubts.join("")}`,
+    );
     navigate(href(["simulators", name]));
   };
 
@@ -165,6 +177,13 @@ export function SweepForm({ simulator, start }: { simulator: Simulator; start?: 
           <Card title="This sweep">
             <div class="stack">
               <Count request={request} sets={sets} runs={seeds ? roughCount(seeds) : Number(runs || 1) || 0} />
+              {wasRefused && (
+                <Check
+                  label="Same model: the change does not alter results"
+                  value={sameModel}
+                  onChange={setSameModel}
+                />
+              )}
               <Command text={commandLine(["sweep", name], settings)} />
               <small>The command does the same in a terminal. Repeating a sweep adds only what is missing.</small>
             </div>

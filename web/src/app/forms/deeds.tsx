@@ -132,8 +132,8 @@ export function RedoJobs({ outdated, ...deed }: Deed & { outdated?: boolean }) {
   return (
     <Reorder operation="redo" verb="Redo" deed={deed} more={{ outdated, keep_seeds: keeps }}>
       <p>
-        Those {outdated ? "of other versions than the latest" : "that have ended"} lose their results, and run again.
-        Their old files are erased once the new ones have finished.
+        Those {outdated ? "from before a change of the simulator" : "that have ended"} lose their results, and run
+        again. Their old files are erased once the new ones have finished.
       </p>
       {!deed.selection.analyzer && <Check label="Keep the seeds" value={keeps} onChange={setKeeps} />}
     </Reorder>
