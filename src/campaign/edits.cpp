@@ -13,6 +13,7 @@ namespace {
 constexpr std::chrono::seconds brief_patience{5};
 constexpr std::chrono::seconds full_patience{300};
 constexpr std::size_t most_named = 5;
+constexpr std::string_view only_a_time = "the time of a file among ";
 
 struct LookNeeded : std::exception {
   LookNeeded(Host its_host, jobs::Program its_program)
@@ -120,7 +121,7 @@ const Edits::Verdict& Edits::judge(const Executable& simulator, const JobRow& ru
   } else if (is_older) {
     std::set<std::string> names;
     add_differences(now->edition.files, {}, names);
-    verdict.changes.insert(fmt::format("the time of a file among {}", listed(names)));
+    verdict.changes.insert(std::string(only_a_time) + listed(names));
   } else if (now && made.program.source_dir != simulator.program.source_dir) {
     verdict.changes.insert("its source folder");
   }
@@ -154,7 +155,7 @@ const Edits::Verdict& Edits::judge(const Executable& simulator, const JobRow& ru
   return verdict;
 }
 
-void Edits::vouch(const Executable& simulator) {
+void Edits::accept(const Executable& simulator) {
   for (const auto& [made_by, same_as] : found_.wanted) {
     change_->database().run(
         "INSERT OR IGNORE INTO vouches SELECT ?1, ?2, ?3 UNION SELECT ?1, ?2, made_by FROM vouches WHERE "
@@ -170,7 +171,9 @@ std::string Edits::changes() const {
   std::set<std::string> all;
   for (const auto& [key, verdict] : found_.verdicts)
     all.insert(verdict.changes.begin(), verdict.changes.end());
-  return listed(all);
+  std::set<std::string> certain = all;
+  std::erase_if(certain, [](const std::string& each) { return each.starts_with(only_a_time); });
+  return listed(certain.empty() ? all : certain);
 }
 
 Json Edits::silent_hosts() const {

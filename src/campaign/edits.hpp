@@ -25,8 +25,8 @@ class Edits {
   void ask_only(const std::vector<const Host*>& hosts);
   /// `run` is a whole row of one that has ended.
   const Verdict& judge(const Executable& simulator, const JobRow& run);
-  /// From now on, all runs that were made like those found outdated are current, until the next edit.
-  void vouch(const Executable& simulator);
+  /// Stores what was seen. All runs made like those found outdated are then current, until the next edit.
+  void accept(const Executable& simulator);
 
   /// All that `judge` has found changed, as a phrase.
   std::string changes() const;

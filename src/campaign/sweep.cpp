@@ -216,16 +216,14 @@ Json sweep_in(Change& change, Edits& edits, const Fields& fields) {
     grid.for_each([&](std::string_view parameters) { sweeper.add_point(parameters); });
   }
   if (const std::optional<Aim> aim = Aim::in(fields)) sweeper.aim(fields, *aim);
-  if (const std::size_t count = sweeper.outdated_runs(); count > 0) {
-    if (!fields.flag("same_model")) {
-      throw InputError(
-          "{0} has changed since it made {1} finished run{2} in the sets that this sweep adds to, so their "
-          "means would mix old and new. Changed: {3}. Replace the old runs with `shoal redo {0} --outdated`, "
-          "or add --same-model if it still computes the same",
-          simulator.name, count, count == 1 ? "" : "s", edits.changes());
-    }
-    edits.vouch(simulator);
+  if (const std::size_t count = sweeper.outdated_runs(); count > 0 && !fields.flag("same_model")) {
+    throw InputError(
+        "{0} has changed since it made {1} finished run{2} in the sets that this sweep adds to, so their "
+        "means would mix old and new. Changed: {3}. Replace the old runs with `shoal redo {0} --outdated`, "
+        "or add --same-model if it still computes the same",
+        simulator.name, count, count == 1 ? "" : "s", edits.changes());
   }
+  edits.accept(simulator);
   Json::Object reply = sweeper.reply();
   if (const Json hosts = edits.silent_hosts(); !hosts.array().empty())
     reply.emplace_back("unchecked_hosts", hosts);
