@@ -32,9 +32,7 @@ struct Cost {
 /// Faults of syntax are left to regcomp.
 class Estimate {
  public:
-  explicit Estimate(std::string_view pattern) : rest_(pattern) {
-    for (std::size_t size = 0; !rest_.empty();) Cost{size += alternatives().size}.check();
-  }
+  explicit Estimate(std::string_view pattern) : rest_(pattern) { alternatives(false); }
 
  private:
   bool take(std::string_view sign) {
@@ -46,11 +44,12 @@ class Estimate {
     while (!rest_.empty() && !take(sign)) rest_.remove_prefix(1);
   }
 
-  Cost alternatives() {
+  /// Outside a group, a closing bracket stands for itself.
+  Cost alternatives(bool in_group) {
     Cost all{.may_be_empty = false};
     do {
       Cost branch;
-      while (!rest_.empty() && rest_[0] != '|' && rest_[0] != ')') {
+      while (!rest_.empty() && rest_[0] != '|' && (rest_[0] != ')' || !in_group)) {
         const Cost next = repeated(atom());
         branch = {branch.size + next.size, branch.forks + next.forks,
                   branch.may_be_empty && next.may_be_empty};
@@ -66,7 +65,7 @@ class Estimate {
 
   Cost atom() {
     if (take("(")) {
-      Cost group = alternatives();
+      Cost group = alternatives(true);
       group.size = std::max<std::size_t>(group.size, 1);
       return group;
     }

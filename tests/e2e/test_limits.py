@@ -225,6 +225,7 @@ LIMITS = [
     ("A condition", "100,000", 10**7, lambda u, n: u.query(where="s=" + "a" * (n - 2))),
     ("A regular expression", "1,000", 90_000, lambda u, n: u.query(where="s~" + "a" * n)),
     ("A regular expression", "1,000", 30_000, lambda u, n: u.query(where=f"s~((a{{{n}}}){{{n}}}){{{n}}}")),
+    ("A regular expression", "1,000", 30_000, lambda u, n: u.query(where=f"s~){{0,{n}}}")),
     ("Items of a page", "10,000", HUGE, lambda u, n: u.query(limit=n)),
     ("Groups", "100,000", HUGE, lambda u, n: u.query("aggregates", limit=n)),
     ("Bins", "1,000", HUGE, lambda u, n: u.query("histogram", value="real_time", bins=n)),
