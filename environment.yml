@@ -3,6 +3,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - gcc
   - gxx
+  - binutils
   - cmake
   - ninja
   - pkg-config
@@ -28,6 +29,7 @@ dependencies:
   - nodejs
   - python
   - pytest
+  - procps-ng
   - jsonschema
   - prometheus_client
   - numpy

@@ -1,3 +1,3 @@
 # What `./run build --balancer` needs where apt cannot be used.
 channels: [conda-forge, nodefaults]
-dependencies: [gcc, gxx, cmake, ninja, pkg-config, libboost-devel, rapidjson, libhwy, tomlplusplus, cli11, fmt]
+dependencies: [gcc, gxx, binutils, cmake, ninja, pkg-config, libboost-devel, rapidjson, libhwy, tomlplusplus, cli11, fmt]
