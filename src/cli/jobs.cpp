@@ -20,9 +20,12 @@ std::string route_of(const std::string& verb, const std::string& noun) {
 }
 
 void add_targets(const Form& form, const std::string& noun) {
-  form.list({"targets", "", noun == "run" ? "A simulator, or ids" : "An analyzer, or ids"});
-  form.under("Which").text({"--simulator", "NAME", "If there are several"});
-  if (noun != "run") form.under("Which").text({"--analyzer", "NAME", "Instead of giving it as an argument"});
+  form.list(
+      {"targets", "NAME|ID",
+       noun == "run" ? "A simulator's name, or ids of runs" : "An analyzer's name, or ids of analyses"});
+  form.under("Which").text({"--simulator", "NAME", "Which simulator, if there are several"});
+  if (noun != "run")
+    form.under("Which").text({"--analyzer", "NAME", "Which analyzer, in place of the argument"});
   form.selection();
 }
 
@@ -64,7 +67,8 @@ void print_jobs(const Json& page, const std::string& noun) {
 }
 
 void add_records(const Command& command, const std::string& noun) {
-  const Form listing(command, "list", "List them, oldest first");
+  const std::string many = noun == "run" ? "runs" : "analyses";
+  const Form listing(command, "list", "List " + many + ", oldest first");
   add_targets(listing, noun);
   listing.paging();
   listing.on_run([noun](Call& call) {
@@ -73,14 +77,14 @@ void add_records(const Command& command, const std::string& noun) {
     return success;
   });
 
-  const Form showing(command, "show", "Show one, with its folder and how it was made");
-  showing.text({"id", "", "As the list gives it"}, Times::once);
+  const Form showing(command, "show", "Show one " + noun + ", with its folder and how it was made");
+  showing.text({"id", "", "Its id, as the list gives it"}, Times::once);
   showing.on_run([noun](Call& call) {
     call.print(call.send("show_" + noun), print_record);
     return success;
   });
 
-  const Form editing(command, "edit", "Change where and how those that still wait will run");
+  const Form editing(command, "edit", "Change where and how waiting " + many + " will run");
   add_targets(editing, noun);
   editing.order();
   editing.on_run([noun](Call& call) {
@@ -88,7 +92,7 @@ void add_records(const Command& command, const std::string& noun) {
     return change(call, "edit", noun, "edited");
   });
 
-  const Form removing(command, "remove", "Erase some, with their files; it asks first");
+  const Form removing(command, "remove", "Erase " + many + ", with their files; it asks first");
   add_targets(removing, noun);
   removing.may_erase();
   removing.on_run([noun](Call& call) {
@@ -110,13 +114,13 @@ ExitStatus logs(Call& call) {
 
 void add_job_records(Command program) {
   add_records(program.subcommand("run", "List, show, edit and remove runs"), "run");
-  add_records(program.subcommand("analysis", "The same for analyses"), "analysis");
+  add_records(program.subcommand("analysis", "List, show, edit and remove analyses"), "analysis");
 }
 
 void add_logs(Command program) {
   const Form form(program, "logs", "Print what a run or an analysis has written, even while it runs");
-  form.text({"id", "", "As `shoal run list` gives it"}, Times::once);
-  form.text({"--bytes", "N", "How much of the end of its stdout and its stderr"});
+  form.text({"id", "", "Its id, as `shoal run list` gives it"}, Times::once);
+  form.text({"--bytes", "N", "How much of the end of its stdout and its stderr (default: 1048576)"});
   form.on_run(logs);
 }
 
@@ -124,7 +128,7 @@ void add_job_actions(Command program) {
   const auto action = [&](const std::string& name, const std::string& help) {
     Form form(program, name, help);
     add_targets(form, "run");
-    form.under("Which").text({"--analyzer", "NAME", "Its analyses, and not the runs"});
+    form.under("Which").text({"--analyzer", "NAME", "That analyzer's analyses, and not the runs"});
     return form;
   };
   action("cancel", "Stop pending runs").on_run([](Call& call) {
