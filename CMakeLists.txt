@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(shoal VERSION 0.3.0 LANGUAGES C CXX)
+project(shoal VERSION 0.4.0 LANGUAGES C CXX)
 
 option(SHOAL_TESTS "Configure the tests and benchmarks" ON)
 option(SHOAL_BALANCER_ONLY "Build only the balancer, which needs few libraries" OFF)

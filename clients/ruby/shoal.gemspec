@@ -2,7 +2,7 @@
 
 Gem::Specification.new do |gem|
   gem.name = "shoal"
-  gem.version = "0.3.0"
+  gem.version = "0.4.0"
   gem.summary = "The campaigns of shoal, through OACIS's classes"
   gem.authors = ["The shoal project"]
   gem.license = "MIT"

@@ -1,6 +1,6 @@
 # For rattler-build; `./run package --conda` builds it.
 context:
-  version: "0.3.0"
+  version: "0.4.0"
 
 package:
   name: shoal
