@@ -10,6 +10,7 @@
 #include "campaign/id.hpp"
 #include "campaign/operations.hpp"
 #include "core/files.hpp"
+#include "core/text.hpp"
 #include "http/access.hpp"
 
 namespace shoal::api {
@@ -25,7 +26,7 @@ fs::path folder_of_all(const fs::path& workspace) {
 }
 
 bool is_id(std::string_view text) {
-  return text.size() == id_digits && text.find_first_not_of("0123456789abcdef") == text.npos;
+  return is_hexadecimal(text, id_digits);
 }
 
 /// Why a process that never said that it had ended runs no more; nothing if it runs.
@@ -117,8 +118,7 @@ void ActivityEntry::erase() const {
 void replace_privately(const fs::path& path, std::string_view content) {
   std::string draft = path.string() + ".XXXXXX";
   const int file = mkostemp(draft.data(), O_CLOEXEC);
-  if (file >= 0) errno = ENOSPC;  // The cause of a short write.
-  const bool written = file >= 0 && write(file, content.data(), content.size()) == std::ssize(content);
+  const bool written = file >= 0 && write_all(file, content);
   // NFS gets the content when the file is closed, which must come before it is given its name.
   if (file >= 0 && close(file) == 0 && written && std::rename(draft.c_str(), path.c_str()) == 0) return;
   const int cause = errno;

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "api/marker.hpp"
+#include "api/thread_cpu_time.hpp"
 #include "campaign/id.hpp"
 #include "http/access.hpp"
 
@@ -36,12 +37,6 @@ Json hiding_tokens(const Json& value) {
   Json::Object members;
   for (const auto& [key, member] : value.object()) members.emplace_back(key, hiding_tokens(member));
   return members;
-}
-
-std::chrono::duration<double> cpu_time_of_thread() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
 }  // namespace
@@ -155,9 +150,9 @@ void ActivityReporter::write_record(const std::optional<Ending>& ending) {
 }
 
 std::chrono::duration<double> ActivityReporter::write_view(const std::function<Json()>& make) {
-  const auto before = cpu_time_of_thread();
+  const auto before = thread_cpu_time();
   replace_privately(entry_->view_file(), hiding_tokens(Json::Object{{"live", make()}}).dump());
-  return pause_per_cost * (cpu_time_of_thread() - before);
+  return pause_per_cost * (thread_cpu_time() - before);
 }
 
 }  // namespace shoal::api

@@ -2,9 +2,7 @@
 
 #include <fcntl.h>
 
-#include <array>
-#include <ctime>
-
+#include "campaign/id.hpp"
 #include "core/descriptor.hpp"
 #include "core/error.hpp"
 #include "core/printable.hpp"
@@ -42,11 +40,7 @@ void also_keep_log(const std::filesystem::path& workspace) {
 }
 
 void log(std::string_view event) {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> stamp{};
-  std::strftime(stamp.data(), stamp.size(), "%FT%TZ", gmtime_r(&now, &parts));
-  std::string line = fmt::format("{} {}", stamp.data(), printable_line(event));
+  std::string line = fmt::format("{} {}", campaign::time_text(campaign::time_now()), printable_line(event));
   print_note(line);
   line += '\n';
   if (second_log) std::ignore = write(second_log.get(), line.data(), line.size());

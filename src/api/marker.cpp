@@ -6,13 +6,12 @@
 
 #include <cstring>
 #include <fstream>
-#include <iterator>
-#include <sstream>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/json.hpp"
+#include "core/process.hpp"
 #include "http/access.hpp"
 #include "http/address.hpp"
 
@@ -41,10 +40,8 @@ std::string link_target(const char* link) {
 /// When the process started, in ticks since the boot, which tells it from others that had its number. Empty
 /// if it has ended.
 std::string start_of(pid_t process) {
-  constexpr std::size_t state = 0, threads = 17, start = 19;  // Counted from the field after the name.
-  const std::string stat = first_line(fmt::format("/proc/{}/stat", process));
-  std::istringstream rest(stat.substr(stat.rfind(')') + 1));
-  const std::vector<std::string> fields{std::istream_iterator<std::string>(rest), {}};
+  constexpr std::size_t state = 0, threads = 17, start = 19;
+  const std::vector<std::string> fields = stat_fields(process);
   // The other threads of a zombie may still be writing.
   if (fields.size() <= start || (fields[state] == "Z" && fields[threads] == "1")) return {};
   return fields[start];

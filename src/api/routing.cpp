@@ -5,18 +5,15 @@
 #include <map>
 
 #include "api/routes.hpp"
+#include "core/text.hpp"
 #include "http/url.hpp"
 
 namespace shoal::api {
 namespace {
 
 std::vector<std::string_view> parts_of(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find(separator), text.size());
-    if (end > 0) parts.push_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
+  std::vector<std::string_view> parts = split(text, separator);
+  std::erase(parts, std::string_view());
   return parts;
 }
 

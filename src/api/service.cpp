@@ -10,6 +10,7 @@
 #include "api/server_views.hpp"
 #include "api/shapes.hpp"
 #include "api/sharing.hpp"
+#include "api/thread_cpu_time.hpp"
 #include "core/text.hpp"
 
 namespace shoal::api {
@@ -27,12 +28,6 @@ class ClientLeft : public Error {
  public:
   ClientLeft() : Error("the client has left") {}
 };
-
-std::chrono::nanoseconds thread_cpu_time() {
-  timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
-}
 
 /// Logs changes of definitions, erasures, and work that guests order. The owner's scripts order too much.
 void note_change(const Route& route, const Json& request, Privilege privilege) {

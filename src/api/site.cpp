@@ -11,7 +11,6 @@
 #include "campaign/workspace.hpp"
 #include "core/text.hpp"
 #include "hosts/base64.hpp"
-#include "hosts/script.hpp"
 
 namespace shoal::api {
 namespace {
@@ -54,7 +53,7 @@ std::string inert_svg(std::string_view svg) {
       size += fmt::format(" {}=\"{}\"", name, value);
   }
   const std::string box = svg_attribute(svg, "viewBox");
-  if (const auto numbers = hosts::split(box, ' '); numbers.size() == 4)
+  if (const auto numbers = split(box, ' '); numbers.size() == 4)
     size += fmt::format(" viewBox=\"0 0 {} {}\"", numbers[2], numbers[3]);
   return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg"{}><image width="100%" height="100%" )"
                      R"(href="data:image/svg+xml;base64,{}"/></svg>)",

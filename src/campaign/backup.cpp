@@ -116,10 +116,6 @@ std::string keep_if_richer(const fs::path& folder, store::Database& draft) {
   return kept;
 }
 
-bool lies_within(const fs::path& inner, const fs::path& outer) {
-  return std::ranges::mismatch(outer, inner).in1 == outer.end();
-}
-
 void claim_target(const fs::path& folder, const std::string& workspace_id) {
   if (fs::exists(folder / origin_name)) {
     if (read_file(folder / origin_name, 100) == workspace_id) return;

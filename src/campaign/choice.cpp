@@ -3,6 +3,25 @@
 #include <algorithm>
 
 namespace shoal::campaign {
+namespace {
+
+void keep_passing(Rows& rows, const Column& column, const Condition& condition) {
+  std::vector<std::optional<bool>> verdicts(column.text_count());  // A pattern is slow to match.
+  const auto passes = [&](Row row) {
+    if (!column.is_text(row)) return condition.holds(column.cell(row));
+    std::optional<bool>& verdict = verdicts[column.code(row)];
+    if (!verdict) verdict = condition.holds(column.cell(row));
+    return *verdict;
+  };
+  std::size_t kept = 0;  // Without a branch, which half of random values would mispredict.
+  for (const Row row : rows) {
+    rows[kept] = row;
+    kept += static_cast<std::size_t>(passes(row));
+  }
+  rows.resize(kept);
+}
+
+}  // namespace
 
 Choice::Choice(SheetView& view, const Selection& selection, std::vector<Subject> subjects)
     : criteria_(selection.criteria()), sets_(view.sets(selection.simulator())) {
@@ -78,22 +97,6 @@ Column Choice::means(const Subject& subject) const {
     if (const std::optional<double> mean = moments[set].mean()) means.set(set, *mean);
   }
   return means;
-}
-
-void keep_passing(Rows& rows, const Column& column, const Condition& condition) {
-  std::vector<std::optional<bool>> verdicts(column.text_count());  // A pattern is slow to match.
-  const auto passes = [&](Row row) {
-    if (!column.is_text(row)) return condition.holds(column.cell(row));
-    std::optional<bool>& verdict = verdicts[column.code(row)];
-    if (!verdict) verdict = condition.holds(column.cell(row));
-    return *verdict;
-  };
-  std::size_t kept = 0;  // Without a branch, which half of random values would mispredict.
-  for (const Row row : rows) {
-    rows[kept] = row;
-    kept += static_cast<std::size_t>(passes(row));
-  }
-  rows.resize(kept);
 }
 
 Tally::Tally(const JobSheet& sheet, const Rows& jobs, const Rows& groups, std::size_t group_count,

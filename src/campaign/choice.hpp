@@ -33,8 +33,6 @@ class Choice {
   const JobSheet* jobs_;
 };
 
-void keep_passing(Rows& rows, const Column& column, const Condition& condition);
-
 /// Sums over the jobs of groups of sets.
 class Tally {
  public:

@@ -7,7 +7,6 @@
 
 #include "campaign/pattern.hpp"
 #include "core/text.hpp"
-#include "hosts/script.hpp"
 
 namespace shoal::campaign {
 namespace {
@@ -43,16 +42,16 @@ Condition::Condition(const View& view, const Executable& executable, std::string
     // Keys may hold signs themselves, as <N> does.
     const Subjects subjects(view, executable);
     for (std::size_t at = first_sign; at != text.npos; at = text.find_first_of(sign_letters, at + 1)) {
-      const Subject* subject = subjects.find(hosts::trimmed(text.substr(0, at)));
+      const Subject* subject = subjects.find(trimmed(text.substr(0, at)));
       const auto sign = std::ranges::find_if(
           signs, [&](const auto& one) { return text.substr(at).starts_with(one.first); });
       if (!subject || sign == signs.end()) continue;
       subject_ = *subject;
       relation_ = sign->second;
-      read_operand(hosts::trimmed(text.substr(at + sign->first.size())));
+      read_operand(trimmed(text.substr(at + sign->first.size())));
       return;
     }
-    const std::string_view key = hosts::trimmed(text.substr(0, first_sign));
+    const std::string_view key = trimmed(text.substr(0, first_sign));
     if (key == "status" || key == "version") throw InputError("{0} has an option of its own, --{0}", key);
     subjects.at(key);
     throw InputError("expected one of = != < <= > >= ~ after {}", key);
@@ -67,8 +66,8 @@ void Condition::read_operand(std::string_view operand) {
     return;
   }
   const bool is_equation = relation_ == Relation::equal || relation_ == Relation::unequal;
-  for (const std::string_view item : is_equation ? hosts::split(operand, ',') : std::vector{operand}) {
-    const std::optional<long double> number = number_in(hosts::trimmed(item));
+  for (const std::string_view item : is_equation ? split(operand, ',') : std::vector{operand}) {
+    const std::optional<long double> number = number_in(trimmed(item));
     if (!number) {
       numbers_.clear();
       break;

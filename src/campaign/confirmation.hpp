@@ -3,6 +3,7 @@
 #include "campaign/fields.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/schema.hpp"
+#include "core/text.hpp"
 
 namespace shoal::campaign {
 
@@ -11,11 +12,8 @@ inline void ask_before_erasing(const Fields& request, const Counts& runs, const 
   const auto begun = [](const Counts& counts) { return counts.total() - counts[Status::created]; };
   if (request.flag("confirmed") || begun(runs) + begun(analyses) == 0) return;
   std::string what;
-  if (begun(runs) > 0) what = fmt::format("{} run{}", begun(runs), begun(runs) == 1 ? "" : "s");
-  if (begun(analyses) > 0) {
-    what += fmt::format("{}{} analys{}s", what.empty() ? "" : " and ", begun(analyses),
-                        begun(analyses) == 1 ? 'i' : 'e');
-  }
+  if (begun(runs) > 0) what = counted(begun(runs), "run");
+  if (begun(analyses) > 0) what += (what.empty() ? "" : " and ") + counted(begun(analyses), "analysis");
   throw NeedsConfirmation("this erases the results and files of {}", what);
 }
 

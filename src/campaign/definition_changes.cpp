@@ -4,6 +4,7 @@
 #include "campaign/change.hpp"
 #include "campaign/definition_views.hpp"
 #include "campaign/import.hpp"
+#include "core/json_parts.hpp"
 #include "jobs/inputs.hpp"
 
 namespace shoal::campaign {
@@ -182,11 +183,6 @@ Json store(Workspace& workspace, Definition kind, const Json& definition, const 
   return store(workspace, kind, &Catalog::hosts, std::move(host), key);
 }
 
-void lay_over(Json::Object& members, const std::string& key, Json value) {
-  std::erase_if(members, [&](const auto& member) { return member.first == key; });
-  members.emplace_back(key, std::move(value));
-}
-
 }  // namespace
 
 Json add_definition(Workspace& workspace, Definition kind, const Json& request) {
@@ -216,8 +212,8 @@ Json edit_definition(Workspace& workspace, Definition kind, const Json& request)
   const Record& old = find_definition(catalog, kind, fields);
   Json::Object definition = definition_of(kind, old);
   for (const auto& [key, value] : fields.members("changes")) {
-    if (key == "executable_on_ids") lay_over(definition, "executable_on", Json());
-    lay_over(definition, key, value);
+    if (key == "executable_on_ids") put(definition, "executable_on", Json());
+    put(definition, key, value);
   }
   return store(workspace, kind, definition, &old);
 }

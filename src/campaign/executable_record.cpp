@@ -2,7 +2,7 @@
 #include <array>
 
 #include "campaign/records.hpp"
-#include "hosts/script.hpp"
+#include "core/text.hpp"
 
 namespace shoal::campaign {
 namespace {
@@ -19,7 +19,7 @@ std::string script_in(const Fields& fields, std::string_view key) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (text.compare(i, 2, "\r\n") != 0) script += text[i];
   }
-  return hosts::trimmed(script).empty() ? "" : script;
+  return trimmed(script).empty() ? "" : script;
 }
 
 Keys executable_keys() {
@@ -96,8 +96,8 @@ jobs::Program read_program(const Fields& fields) {
   program.source_dir = fields.text("source_dir");
   program.is_mpi = fields.flag("support_mpi");
   for (const std::string& lines : fields.texts("files_to_copy")) {
-    for (const std::string_view line : hosts::split(lines, '\n')) {
-      const std::filesystem::path glob = hosts::trimmed(line);
+    for (const std::string_view line : split(lines, '\n')) {
+      const std::filesystem::path glob = trimmed(line);
       if (glob.is_absolute() || std::ranges::count(glob, "..") > 0) {
         throw InputError("files_to_copy: \"{:.60}\" leads out of the run's directory", line);
       }

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
+#include "core/plain_number.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
-#include "hosts/script.hpp"
 
 namespace shoal::campaign {
 namespace {
@@ -18,15 +17,12 @@ constexpr double longest_seconds = 10 * 365 * 86'400;
 template <class Number>
 std::optional<Number> number_in(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  return plain_number<Number>(text);
 }
 
 std::optional<double> seconds_in(std::string_view text) {
   // Two parts are not taken: schedulers disagree on whether they are hours or minutes.
-  if (const auto parts = hosts::split(text, ':'); parts.size() == 3) {
+  if (const auto parts = split(text, ':'); parts.size() == 3) {
     double seconds = 0;
     for (const std::string_view part : parts) {
       const std::optional<double> number = decimal_in(part);
@@ -39,7 +35,7 @@ std::optional<double> seconds_in(std::string_view text) {
       {{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86'400}, {"", 1}}};
   for (const auto& [unit, seconds] : units) {
     if (!text.ends_with(unit)) continue;
-    const auto number = decimal_in(hosts::trimmed(text.substr(0, text.size() - unit.size())));
+    const auto number = decimal_in(trimmed(text.substr(0, text.size() - unit.size())));
     if (number) return *number * seconds;
   }
   return std::nullopt;
@@ -90,7 +86,7 @@ const Json* Fields::find(std::string_view key) const {
 
 std::string Fields::required(std::string_view key) const {
   std::string value = text(key);
-  if (hosts::trimmed(value).empty()) throw InputError("\"{}\" is missing", key);
+  if (trimmed(value).empty()) throw InputError("\"{}\" is missing", key);
   return value;
 }
 

@@ -3,6 +3,7 @@
 #include "campaign/change.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/selection.hpp"
+#include "core/json_parts.hpp"
 
 namespace shoal::campaign {
 namespace {
@@ -17,10 +18,7 @@ std::vector<std::string> filter_conditions(const View& view, const Executable& s
   auto& row = view.database().query("SELECT conditions FROM filters WHERE simulator = ? AND name = ?",
                                     {simulator.key, name});
   if (!row.step()) throw NotFound("{} has no filter named \"{:.60}\"", simulator.name, name);
-  const Json stored = Json::parse(row.text(0));
-  std::vector<std::string> conditions;
-  for (const Json& condition : stored.array()) conditions.push_back(condition.string());
-  return conditions;
+  return texts_in(Json::parse(row.text(0)).array());
 }
 
 Json list_filters(Workspace& workspace, const Json& request) {

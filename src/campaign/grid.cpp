@@ -5,7 +5,7 @@
 #include <map>
 
 #include "campaign/cells.hpp"
-#include "hosts/script.hpp"
+#include "core/text.hpp"
 
 namespace shoal::campaign {
 namespace {
@@ -46,13 +46,13 @@ Decimal decimal_from(std::string_view text) {
 }
 
 void append_range(Json::Array& values, const Parameter& parameter, std::string_view text) {
-  std::vector<std::string_view> parts = hosts::split(text, ':');
+  std::vector<std::string_view> parts = split(text, ':');
   const bool lacks_step = parts.size() == 2 && !text.ends_with(':');
   if (lacks_step) parts.emplace_back("1");
   if (parts.size() != 3) throw InputError("{}: \"{:.60}\" is not start:stop:step", parameter.key, text);
   if (parts[2] == "log")
     throw InputError("{}={:.60}: a logarithmic range needs a design, such as sobol", parameter.key, text);
-  for (std::string_view& part : parts) parameter.cast(std::string(part = hosts::trimmed(part)));
+  for (std::string_view& part : parts) parameter.cast(std::string(part = trimmed(part)));
   within(fmt::format("{}={:.60}", parameter.key, text), [&] {
     std::array numbers{decimal_from(parts[0]), decimal_from(parts[1]), decimal_from(parts[2])};
     std::int64_t exponent = numbers[2].exponent;
@@ -127,8 +127,7 @@ Json::Array expand(const Parameter& parameter, std::string_view text) {
     if (parameter.is_numeric() && item.find(':') != std::string::npos) {
       append_range(values, parameter, item);
     } else {
-      values.push_back(
-          parameter.cast(parameter.type == Type::string ? item : std::string(hosts::trimmed(item))));
+      values.push_back(parameter.cast(parameter.type == Type::string ? item : std::string(trimmed(item))));
     }
   }
   return values;

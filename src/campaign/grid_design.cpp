@@ -4,7 +4,7 @@
 #include <array>
 
 #include "campaign/grid.hpp"
-#include "hosts/script.hpp"
+#include "core/text.hpp"
 #include "surrogate/design.hpp"
 #include "surrogate/sobol.hpp"
 
@@ -44,16 +44,16 @@ void Design::for_each(std::size_t dimensions, const std::function<void(const Vec
 }
 
 Span::Span(const Parameter& parameter, std::string_view text) {
-  std::vector<std::string_view> parts = hosts::split(text, ':');
-  is_logarithmic_ = parts.size() == 3 && hosts::trimmed(parts[2]) == "log";
+  std::vector<std::string_view> parts = split(text, ':');
+  is_logarithmic_ = parts.size() == 3 && trimmed(parts[2]) == "log";
   if (!parameter.is_numeric() || text.find(',') != text.npos || text.ends_with(':') ||
       (parts.size() != 2 && !is_logarithmic_)) {
     choices_ = expand(parameter, text);
     if (choices_.empty()) throw InputError("{} is given no value", parameter.key);
     return;
   }
-  low_ = parameter.cast(std::string(hosts::trimmed(parts[0])));
-  high_ = parameter.cast(std::string(hosts::trimmed(parts[1])));
+  low_ = parameter.cast(std::string(trimmed(parts[0])));
+  high_ = parameter.cast(std::string(trimmed(parts[1])));
   if (low_.number() >= high_.number())
     throw InputError("{}={:.60}: the low end must come first", parameter.key, text);
   if (is_logarithmic_ && low_.number() <= 0)

@@ -20,7 +20,7 @@ constexpr std::string_view hex = "0123456789abcdef";
 
 Id Id::parse(std::string_view text) {
   const std::string lowered = lower_case(text);
-  if (lowered.size() != digits || lowered.find_first_not_of(hex) != std::string::npos) {
+  if (!is_hexadecimal(lowered, digits)) {
     throw InputError("\"{:.60}\" is not an id, which has {} hexadecimal digits", text, digits);
   }
   return stored(lowered);

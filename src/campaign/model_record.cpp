@@ -2,17 +2,9 @@
 #include <set>
 
 #include "campaign/records.hpp"
+#include "core/json_parts.hpp"
 
 namespace shoal::campaign {
-namespace {
-
-std::vector<std::string> keys_in(std::span<const Json> list) {
-  std::vector<std::string> keys;
-  for (const Json& key : list) keys.push_back(key.string());
-  return keys;
-}
-
-}  // namespace
 
 jobs::ModelCall read_model_call(const Json& definition) {
   const Fields fields(definition, {"url", "model", "inputs", "config", "seed_key", "outputs"});
@@ -28,8 +20,8 @@ jobs::ModelCall read_model_call(const Json& definition) {
   within("inputs", [&] {
     const std::span<const Json> inputs = fields.list("inputs");
     if (inputs.empty()) return;
-    if (!inputs.front().is_array()) return call.inputs.push_back(keys_in(inputs));
-    for (const Json& vector : inputs) call.inputs.push_back(keys_in(vector.array()));
+    if (!inputs.front().is_array()) return call.inputs.push_back(texts_in(inputs));
+    for (const Json& vector : inputs) call.inputs.push_back(texts_in(vector.array()));
   });
   call.outputs = within("outputs", [&] { return jobs::parse_result_keys(fields.texts("outputs")); });
   return call;

@@ -10,7 +10,7 @@
 #include "campaign/cells.hpp"
 #include "campaign/fields.hpp"
 #include "core/spelling.hpp"
-#include "hosts/script.hpp"
+#include "core/text.hpp"
 
 namespace shoal::campaign {
 namespace {
@@ -48,8 +48,8 @@ Parameter read_parameter(const Json& definition) {
     parameter.type = static_cast<Type>(place_among("type", fields.required("type"), type_names));
     if (parameter.type != Type::selection) return;
     for (const std::string& lines : fields.texts("options")) {
-      for (const std::string_view line : hosts::split(lines, '\n')) {
-        if (!hosts::trimmed(line).empty()) parameter.options.emplace_back(hosts::trimmed(line));
+      for (const std::string_view line : split(lines, '\n')) {
+        if (!trimmed(line).empty()) parameter.options.emplace_back(trimmed(line));
       }
     }
     if (parameter.options.empty()) throw InputError("a Selection needs options");

@@ -4,7 +4,7 @@
 
 #include "campaign/cells.hpp"
 #include "core/files.hpp"
-#include "hosts/script.hpp"
+#include "core/text.hpp"
 
 namespace shoal::campaign {
 namespace {
@@ -76,7 +76,7 @@ std::optional<std::vector<Leaf>> read_output(const std::filesystem::path& direct
   return within("_output.json is unreadable", [&] {
     if (!is_file) throw InputError("it is not a plain file");
     const std::string text = read_file(file, max_output_bytes);
-    return leaves_of(hosts::trimmed(text).empty() ? Json() : Json::parse_with_comments(text));
+    return leaves_of(trimmed(text).empty() ? Json() : Json::parse_with_comments(text));
   });
 }
 

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/display.hpp"
 #include "cli/form.hpp"
+#include "core/text.hpp"
 
 namespace shoal::cli {
 namespace {

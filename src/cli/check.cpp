@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/simulator_models.hpp"
 #include "core/interrupt.hpp"
+#include "core/text.hpp"
 #include "study/progress_line.hpp"
 #include "study/trial.hpp"
 
@@ -60,9 +61,9 @@ ExitStatus run(const std::string& problem) {
   if (!std::ranges::all_of(trial.levels, &std::string::empty, &study::LevelTrial::failure)) {
     throw Error("a level failed at the median of the prior");
   }
-  fmt::print("\nLikely cost, if the chains mix well: {} of solves, or about {} on {} server{}.\n",
+  fmt::print("\nLikely cost, if the chains mix well: {} of solves, or about {} on {}.\n",
              study::format_duration(trial.likely_solve_seconds),
-             study::format_duration(trial.likely_wall_seconds), trial.servers, trial.servers == 1 ? "" : "s");
+             study::format_duration(trial.likely_wall_seconds), counted(trial.servers, "server"));
   return success;
 }
 

@@ -86,11 +86,6 @@ std::string table_cell(const Json& object, std::string_view key) {
   return value ? cut(spelled(*value, widest_cell)) : "";
 }
 
-std::string counted(std::int64_t count, std::string_view noun) {
-  if (count == 1) return fmt::format("1 {}", noun);
-  return noun == "analysis" ? fmt::format("{} analyses", count) : fmt::format("{} {}s", count, noun);
-}
-
 std::string states(const Json& counts) {
   Row parts;
   for (const char* state : {"finished", "failed", "cancelled", "running", "submitted", "created"}) {

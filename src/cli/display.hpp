@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -17,8 +16,6 @@ std::string cell(const Json& object, std::string_view key);
 /// As much of that as a table shows.
 std::string table_cell(const Json& object, std::string_view key);
 
-/// As in "1 run" and "2 runs".
-std::string counted(std::int64_t count, std::string_view noun);
 /// As in "3 finished, 1 failed".
 std::string states(const Json& counts);
 

@@ -69,7 +69,7 @@ void Call::sort_targets(const std::string& name_key) {
   for (const Json& target : targets.array()) {
     const std::string& text = target.string();
     if (text.empty()) throw InputError("an argument is empty, where a name or an id should be");
-    if (text.size() == id_digits && text.find_first_not_of("0123456789abcdef") == text.npos) {
+    if (is_hexadecimal(text, id_digits)) {
       ids.push_back(target);
     } else if (has(name_key)) {
       throw InputError("\"{}\" is no id, and the {} is named already; a condition follows --where", text,

@@ -6,6 +6,7 @@
 #include "cli/display.hpp"
 #include "cli/form.hpp"
 #include "core/terminal.hpp"
+#include "core/text.hpp"
 
 namespace shoal::cli {
 namespace {

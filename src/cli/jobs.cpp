@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/display.hpp"
 #include "cli/wait.hpp"
+#include "core/text.hpp"
 
 namespace shoal::cli {
 namespace {

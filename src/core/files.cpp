@@ -1,8 +1,10 @@
 #include "core/files.hpp"
 
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -54,6 +56,28 @@ void write_file(const std::filesystem::path& path, std::string_view content) {
   const int cause = errno;
   std::remove(draft.c_str());
   throw Error("cannot write {}: {}", path.string(), std::strerror(cause));
+}
+
+bool write_all(int file, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(file, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return false;
+    text.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  return true;
+}
+
+bool send_all(int socket, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t sent = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
+  }
+  return true;
+}
+
+bool lies_within(const std::filesystem::path& inner, const std::filesystem::path& outer) {
+  return std::ranges::mismatch(outer, inner).in1 == outer.end();
 }
 
 }  // namespace shoal

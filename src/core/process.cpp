@@ -16,6 +16,7 @@
 #include <thread>
 
 #include "core/error.hpp"
+#include "core/plain_number.hpp"
 
 // Null before glibc 2.29, as on RHEL 8.
 extern "C" [[gnu::weak]] int posix_spawn_file_actions_addchdir_np(posix_spawn_file_actions_t*,
@@ -229,19 +230,22 @@ PipedChild start_piped(const ProcessOptions& options, Terminal terminal) {
           std::move(input.write_end), std::move(output.read_end), std::move(errors.read_end)};
 }
 
+std::vector<std::string> stat_fields(pid_t process) {
+  std::string stat;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), stat);
+  std::istringstream rest(stat.substr(stat.rfind(')') + 1));
+  return {std::istream_iterator<std::string>(rest), {}};
+}
+
 std::map<pid_t, SessionUsage> usage_by_session() {
-  // The fields of /proc/<id>/stat, counted from the one after the name.
   constexpr std::size_t session = 3, first_time = 11, last_time = 14, resident_pages = 21;
   std::map<pid_t, SessionUsage> sums;
   std::error_code unreadable;
   for (std::filesystem::directory_iterator entry("/proc", unreadable), end; entry != end;
        entry.increment(unreadable)) {
-    std::string stat;
-    if (!std::isdigit(entry->path().filename().string()[0]) ||
-        !std::getline(std::ifstream(entry->path() / "stat"), stat))
-      continue;
-    std::istringstream rest(stat.substr(stat.rfind(')') + 1));
-    const std::vector<std::string> fields{std::istream_iterator<std::string>(rest), {}};
+    const auto process = plain_number<pid_t>(entry->path().filename().string());
+    if (!process) continue;
+    const std::vector<std::string> fields = stat_fields(*process);
     if (fields.size() <= resident_pages) continue;
     SessionUsage& sum = sums[std::atoi(fields[session].c_str())];
     for (std::size_t time = first_time; time <= last_time; ++time) {

@@ -65,6 +65,9 @@ struct PipedChild {
 /// Throws InputError if the program cannot be run.
 PipedChild start_piped(const ProcessOptions& options, Terminal terminal);
 
+/// The fields of /proc/<id>/stat, from the one after the name. None if the process has gone.
+std::vector<std::string> stat_fields(pid_t process);
+
 struct SessionUsage {
   double cpu_seconds = 0;  ///< With that of children that have ended.
   std::size_t resident_bytes = 0;

@@ -120,7 +120,7 @@ void Table::add_row(std::size_t line, const Cells& cells, const TableLayout& lay
                                    : "; if the comma is a decimal mark, put the column's name above it";
     throw InputError("{}:{}: this row has {} value{}{}{}", file_, line, filled, filled == 1 ? "" : "s",
                      has_names ? fmt::format(", but the header on line {} has {} names", header_line_, width)
-                               : fmt::format("; expected {} column{}", width, width == 1 ? "" : "s"),
+                               : fmt::format("; expected {}", counted(width, "column")),
                      advice);
   }
   const std::span<const std::string> row(cells.data(), width);

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
+#include "core/text.hpp"
 #include "explore/statistics.hpp"
 
 namespace shoal::explore {
@@ -28,9 +29,9 @@ std::size_t Solver::most_solves() const {
 void Solver::check_room(std::size_t solves) const {
   if (solves <= most_solves()) return;
   throw InputError(
-      "that needs {} solves, but a study of a model with {} output{} can hold at most {}; the limits are {} "
+      "that needs {} solves, but a study of a model with {} can hold at most {}; the limits are {} "
       "solves, and {} solves times outputs",
-      solves, outputs(), outputs() == 1 ? "" : "s", most_solves(), max_solves, max_numbers);
+      solves, counted(outputs(), "output"), most_solves(), max_solves, max_numbers);
 }
 
 RepeatedAnswers solve_with_repeats(Solver& solver, const Batch& batch, std::size_t stride, std::size_t probes,

@@ -1,4 +1,5 @@
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "hosts/scheduler.hpp"
 #include "hosts/script.hpp"
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "hosts/believable.hpp"
 #include "hosts/qsub.hpp"
 #include "hosts/script.hpp"

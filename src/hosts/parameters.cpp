@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "hosts/believable.hpp"
-#include "hosts/script.hpp"
 
 namespace shoal::hosts {
 

@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "hosts/believable.hpp"
 #include "hosts/qsub.hpp"
 #include "hosts/script.hpp"

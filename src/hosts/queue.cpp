@@ -1,5 +1,6 @@
 #include "hosts/queue.hpp"
 
+#include "core/text.hpp"
 #include "hosts/script.hpp"
 
 namespace shoal::hosts {

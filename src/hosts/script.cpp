@@ -1,7 +1,5 @@
 #include "hosts/script.hpp"
 
-#include <algorithm>
-
 #include "core/error.hpp"
 
 namespace shoal::hosts {
@@ -32,21 +30,6 @@ std::string words(const std::vector<std::string>& texts) {
 std::string command_after(std::string_view setup, const std::vector<std::string>& command) {
   const std::string before = setup.empty() ? "" : fmt::format("eval -- {} || exit\n", word(setup));
   return fmt::format("{}exec -- {}", before, words(command));
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  while (!text.empty()) {
-    pieces.push_back(text.substr(0, text.find(separator)));
-    text.remove_prefix(std::min(pieces.back().size() + 1, text.size()));
-  }
-  return pieces;
-}
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view space = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
-  return text.substr(0, text.find_last_not_of(space) + 1);
 }
 
 }  // namespace shoal::hosts

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-// Text on its way into and out of bash.
+// Text on its way into bash.
 namespace shoal::hosts {
 
 /// One word that bash reads as exactly this text. It is printable ASCII on one line, so that no locale and
@@ -15,10 +15,5 @@ std::string words(const std::vector<std::string>& texts);
 
 /// A script that runs `setup`, and then becomes `command` unless the last command of the setup failed.
 std::string command_after(std::string_view setup, const std::vector<std::string>& command);
-
-/// The pieces between separators. A separator at the end begins no further piece.
-std::vector<std::string_view> split(std::string_view text, char separator);
-/// Without white space at either end.
-std::string_view trimmed(std::string_view text);
 
 }  // namespace shoal::hosts

@@ -10,6 +10,8 @@
 #include <random>
 
 #include "core/embedded_file.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
 #include "hosts/base64.hpp"
 #include "hosts/reply_line.hpp"
 #include "hosts/script.hpp"
@@ -67,15 +69,6 @@ std::string Outcome::complaint() const {
   // bash begins with its place in our script, which means nothing to the user.
   if (said.starts_with("main: line ")) said = trimmed(said.substr(said.find(':', said.find(':') + 1) + 1));
   return said.empty() ? fmt::format("exit status {}", status) : std::string(said);
-}
-
-bool send_all(const Descriptor& socket, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t sent = ::send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) return false;
-    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
-  }
-  return true;
 }
 
 Shell::Shell(const ProcessOptions& bash, Terminal terminal,
@@ -179,7 +172,7 @@ std::string Shell::own_errors() const {
 void Shell::send(std::string_view text) {
   const std::lock_guard lock(sending_);
   // The listener sees any other failure by itself.
-  if (send_all(child_.input, text) || errno != EAGAIN) return;
+  if (send_all(child_.input.get(), text) || errno != EAGAIN) return;
   for (const Descriptor* end : {&child_.input, &child_.output}) shutdown(end->get(), SHUT_RDWR);
 }
 

@@ -36,9 +36,6 @@ struct Streams {
   std::function<void(std::string_view)> output;
 };
 
-/// False if the other end has gone, or the socket's time limit has passed.
-bool send_all(const Descriptor& socket, std::string_view bytes);
-
 /// One bash that runs any number of scripts, side by side. Over SSH that makes one login for all of them.
 /// Every member is thread-safe.
 class Shell {

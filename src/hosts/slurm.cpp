@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "hosts/scheduler.hpp"
 #include "hosts/script.hpp"
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/text.hpp"
 #include "hosts/script.hpp"
 
 namespace shoal::hosts {

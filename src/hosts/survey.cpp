@@ -5,6 +5,7 @@
 #include <fstream>
 #include <random>
 
+#include "core/text.hpp"
 #include "hosts/queue.hpp"
 #include "hosts/script.hpp"
 #include "hosts/ssh.hpp"

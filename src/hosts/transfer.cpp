@@ -5,6 +5,8 @@
 
 #include <future>
 
+#include "core/files.hpp"
+
 namespace shoal::hosts {
 namespace {
 
@@ -35,7 +37,7 @@ class Near {
       : child_(start_piped({.command = {"bash", "--norc", "-c", "IFS= read -rd '' script; eval \"$script\""}},
                            Terminal::none)),
         errors_(gather(child_.errors)) {
-    send_all(child_.input, std::string(script) + '\0');
+    send_all(child_.input.get(), std::string(script) + '\0');
   }
   ~Near() {
     for (const Descriptor* end : {&child_.input, &child_.output}) shutdown(end->get(), SHUT_RDWR);
@@ -75,7 +77,7 @@ std::string upload(Host& host, std::string_view here, std::string_view there) {
 std::string download(Host& host, std::string_view there, std::string_view here) {
   Near near(here);
   const Outcome far =
-      host.stream(there, {.output = [&](std::string_view piece) { send_all(near.input(), piece); }},
+      host.stream(there, {.output = [&](std::string_view piece) { send_all(near.input().get(), piece); }},
                   Host::usual_patience);
   insist_on(far);
   shutdown(near.input().get(), SHUT_WR);

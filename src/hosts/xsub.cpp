@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
 #include "hosts/qsub.hpp"
 #include "hosts/script.hpp"
 

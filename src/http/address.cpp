@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/plain_number.hpp"
 
 namespace shoal::http {
 namespace {
@@ -98,11 +98,10 @@ Network::Network(std::string_view text) {
   const auto address = Address::parse(text.substr(0, slash));
   bool valid = address.has_value();
   if (address && slash != text.npos) {
-    const char* const last = text.data() + text.size();
-    const auto [end, fault] = std::from_chars(text.data() + slash + 1, last, bits_);
+    const auto bits = plain_number<unsigned>(text.substr(slash + 1));
     const unsigned skipped = text.find(':') == text.npos ? bits_before_v4 : 0;
-    valid = fault == std::errc{} && end == last && bits_ <= 128 - skipped;
-    bits_ += skipped;
+    valid = bits && *bits <= 128 - skipped;
+    bits_ = bits.value_or(0) + skipped;
   }
   if (!address || !valid) throw InputError("\"{}\" is no address or network such as 10.1.0.0/16", text);
   first_ = *address;

@@ -6,18 +6,15 @@
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/plain_number.hpp"
 #include "core/text.hpp"
 #include "http/access.hpp"
 
 namespace shoal::http {
 
 std::uint16_t parse_port(std::string_view text, std::string_view source) {
-  std::uint16_t port = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), port);
-  if (fault != std::errc{} || end != text.data() + text.size()) {
-    throw InputError("{}: \"{}\" is no port number from 0 to 65535", source, text);
-  }
-  return port;
+  if (const auto port = plain_number<std::uint16_t>(text)) return *port;
+  throw InputError("{}: \"{}\" is no port number from 0 to 65535", source, text);
 }
 
 std::string percent_encoded(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "hosts/script.hpp"
 #include "jobs/runner.hpp"
 
@@ -34,7 +35,7 @@ std::string lone_program(std::string_view command) {
 
 std::string command_line(const Program& program, const std::vector<std::string>& arguments) {
   // After a line break or a semicolon, the arguments would be a command of their own. "\;" is find's.
-  std::string_view command = hosts::trimmed(program.command);
+  std::string_view command = trimmed(program.command);
   if (command.ends_with(';') && !command.ends_with("\\;")) command.remove_suffix(1);
   return std::string(command) + argument_text(arguments);
 }

@@ -9,6 +9,7 @@
 #include "core/cores.hpp"
 #include "core/embedded_file.hpp"
 #include "core/files.hpp"
+#include "core/text.hpp"
 #include "hosts/script.hpp"
 #include "hosts/transfer.hpp"
 #include "jobs/command_line.hpp"
@@ -130,7 +131,7 @@ printf '%s\n' "$base" "$home" "$PATH" "{}" "$file"
 [[ ! -s $file ]] || echo installed)sh",
                   enter, library_name(), spec_.ssh.empty() ? "1" : "$(unset ${!OMP_@}; nproc)");
   const std::string answer = host().output_of(script);
-  const std::vector<std::string_view> lines = hosts::split(answer, '\n');
+  const std::vector<std::string_view> lines = split(answer, '\n');
   if (lines.size() < 5) throw Error("the host gave no proper answer: {}", answer);
   if (lines.size() == 5 && spec_.ssh.empty()) {
     write_file(lines[4], library());

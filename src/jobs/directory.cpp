@@ -123,11 +123,7 @@ std::vector<Descriptor> open_trees(std::span<const fs::path> directories) {
 
 void put_file(const fs::path& path, std::string_view content, bool executable) {
   Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, executable ? 0777 : 0666));
-  for (ssize_t size = 0; file && size >= 0 && !content.empty();) {
-    size = write(file.get(), content.data(), content.size());
-    if (size > 0) content.remove_prefix(size);
-  }
-  if (!file || !content.empty() || close(file.release()) != 0)
+  if (!file || !write_all(file.get(), content) || close(file.release()) != 0)
     throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
 }
 

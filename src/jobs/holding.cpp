@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hosts/script.hpp"
+#include "core/text.hpp"
 
 namespace shoal::jobs {
 
@@ -27,8 +27,8 @@ Holding::Holding(Batch taken, Stage first)
 bool Holding::read_journal(std::string_view text, TimePoint now) {
   text = text.substr(0, text.rfind('\n') + 1);
   journal_bytes += text.size();
-  for (const std::string_view line : hosts::split(text, '\n')) {
-    const std::vector<std::string_view> words = hosts::split(line, ' ');
+  for (const std::string_view line : split(text, '\n')) {
+    const std::vector<std::string_view> words = split(line, ' ');
     if (words.size() < 3 || words.back() != ".") continue;
     has_started = true;
     if (words[0] != "ended") met_full_disk = words[0] == "full";

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "core/error.hpp"
-#include "hosts/script.hpp"
+#include "core/text.hpp"
 
 namespace shoal::jobs {
 namespace {
@@ -90,7 +90,7 @@ bool copy_inputs(const InputRun& run, const std::vector<std::string>& globs, con
   fs::create_directories(to);
   try {
     std::set<fs::path> picked;
-    for (const std::string& pattern : patterns) pick(run, {}, hosts::split(pattern, '/'), picked);
+    for (const std::string& pattern : patterns) pick(run, {}, split(pattern, '/'), picked);
     for (const fs::path& path : picked) {
       fs::create_directories((to / path).parent_path());
       copy_entry(run.directory / path, to / path);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <random>
 
+#include "core/text.hpp"
 #include "hosts/script.hpp"
 #include "jobs/placement.hpp"
 
@@ -89,8 +90,7 @@ class Lanes final : public Placement {
     const auto answer = std::make_shared<std::string>();
     return {[this, script, answer] { *answer = depot_.ask(script); },
             [this, running, answer] {
-              for (const std::string_view line : hosts::split(*answer, '\n'))
-                learn(hosts::split(line, ' '), running);
+              for (const std::string_view line : split(*answer, '\n')) learn(split(line, ' '), running);
             }};
   }
 

@@ -1,9 +1,9 @@
 #include "jobs/model_call.hpp"
 
-#include <charconv>
 #include <set>
 
 #include "core/error.hpp"
+#include "core/plain_number.hpp"
 
 namespace shoal::jobs {
 
@@ -12,9 +12,9 @@ ResultKey ResultKey::parse(std::string_view text) {
   const std::size_t bracket = text.rfind('[');
   // A result that is named by its path ends in a bracket too.
   if (bracket == text.npos || bracket == 0 || !text.ends_with(']')) return {std::string(text)};
-  std::size_t size = 0;
-  const auto [end, fault] = std::from_chars(text.data() + bracket + 1, &text.back(), size);
-  if (fault != std::errc{} || end != &text.back() || size == 0 || size > most_numbers) {
+  const std::string_view digits = text.substr(bracket + 1, text.size() - bracket - 2);
+  const std::size_t size = plain_number<std::size_t>(digits).value_or(0);
+  if (size == 0 || size > most_numbers) {
     throw InputError("\"{:.60}\": the brackets hold the length of the list, from 1 to {}", text,
                      most_numbers);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "hosts/queue.hpp"
 #include "hosts/script.hpp"
 #include "jobs/placement.hpp"
@@ -243,7 +244,7 @@ class Packs final : public Placement {
     } catch (const hosts::Unreachable&) {
       throw;
     } catch (const Error& refusal) {
-      outcome.refusal = fmt::to_string(fmt::join(hosts::split(refusal.what(), '\n'), "; "));
+      outcome.refusal = fmt::to_string(fmt::join(split(refusal.what(), '\n'), "; "));
       throw;
     }
     announce(batch, outcome.job);
@@ -276,12 +277,12 @@ class Packs final : public Placement {
       if (has_ended && !question.has_jobs) question.seal = Seal{.is_over = true};
     }
     const std::string answer = script.empty() ? "" : depot_.ask(script);
-    for (const std::string_view line : hosts::split(answer, '\n')) {
-      const std::vector<std::string_view> words = hosts::split(line, ' ');
+    for (const std::string_view line : split(answer, '\n')) {
+      const std::vector<std::string_view> words = split(line, ' ');
       const auto question = std::ranges::find(questions, words.at(1), &Question::batch);
       if (question == questions.end()) continue;
       if (words[0] != "log") question->seal = seal_in(words);
-      if (words[0] == "log") question->last_words = hosts::trimmed(line.substr(4 + words[1].size()));
+      if (words[0] == "log") question->last_words = trimmed(line.substr(4 + words[1].size()));
     }
     if (!jobs.empty()) waiting_line.cancel(jobs);
   }

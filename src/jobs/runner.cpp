@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 
+#include "core/text.hpp"
 #include "hosts/script.hpp"
 #include "jobs/chore.hpp"
 #include "jobs/collection.hpp"
@@ -187,7 +188,7 @@ class HostRunner final : public Runner {
     if (jobs.empty()) return;
     const std::string answer = depot_.ask(
         fmt::format("set -- {} {}\n(_recall \"$@\"){}", word(holding.batch->id), hosts::words(jobs), more));
-    for (const std::string_view id : hosts::split(answer, '\n')) {
+    for (const std::string_view id : split(answer, '\n')) {
       if (const auto found = holding.jobs.find(id); found != holding.jobs.end())
         found->second.state = State::recalled;
     }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/json_parts.hpp"
 #include "oacis/commands.hpp"
 #include "oacis/record.hpp"
 
@@ -33,7 +34,8 @@ Json::Object given_definition(const Session& session, const std::vector<std::str
   if (!input.is_object()) throw InputError("--input must hold one JSON object");
   const Json& listed = field_of(input, "executable_on_ids");
   std::vector<std::string> hosts;
-  if (!listed.is_null()) hosts = campaign::within("executable_on_ids", [&] { return texts_in(listed); });
+  if (!listed.is_null())
+    hosts = campaign::within("executable_on_ids", [&] { return texts_in(listed.array()); });
   for (const std::string& host : more_hosts) {
     if (std::ranges::count(hosts, host) == 0) hosts.push_back(host);
   }

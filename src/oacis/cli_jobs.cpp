@@ -2,6 +2,7 @@
 #include <set>
 
 #include "campaign/operations.hpp"
+#include "core/json_parts.hpp"
 #include "core/spelling.hpp"
 #include "oacis/commands.hpp"
 #include "oacis/dump.hpp"

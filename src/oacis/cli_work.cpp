@@ -4,6 +4,7 @@
 
 #include "campaign/grid.hpp"
 #include "campaign/operations.hpp"
+#include "core/json_parts.hpp"
 #include "core/terminal.hpp"
 #include "oacis/commands.hpp"
 #include "oacis/record.hpp"
@@ -174,7 +175,8 @@ void create_parameter_sets(Session& session) {
   if (points.empty()) return session.write_list({});
   Json::Object request = sweep_for(session, job, simulator, *runs);
   put(request, "points", std::move(points));
-  session.write_ids("parameter_set_id", texts_in(session.call("sweep", std::move(request)).at("sets")));
+  session.write_ids("parameter_set_id",
+                    texts_in(session.call("sweep", std::move(request)).at("sets").array()));
 }
 
 void create_runs(Session& session) {
@@ -218,7 +220,7 @@ void create_analyses(Session& session) {
   request.insert(request.end(), {{"analyzer", analyzer.at("id")}, {"points", points}});
   const Json made = session.call("analyze", std::move(request));
 
-  const Ids chosen = targets.find("ids") ? texts_in(targets.at("ids")) : Ids();
+  const Ids chosen = targets.find("ids") ? texts_in(targets.at("ids").array()) : Ids();
   const std::set<std::string> runs(chosen.begin(), chosen.end());
   std::map<std::string, std::map<std::string, std::string>> newest;  // By parameters, then by set and run.
   for (const Json& analysis :

@@ -8,6 +8,7 @@
 
 #include "campaign/id.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "oacis/dump_file.hpp"
 
 namespace shoal::oacis {
@@ -145,7 +146,7 @@ class Archive {
 }  // namespace
 
 bool is_id(std::string_view name) {
-  return name.size() == campaign::Id::digits && name.find_first_not_of("0123456789abcdef") == name.npos;
+  return is_hexadecimal(name, campaign::Id::digits);
 }
 
 fs::path find_dump_folder(const fs::path& folder) {

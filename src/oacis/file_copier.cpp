@@ -10,6 +10,7 @@
 #include <future>
 
 #include "core/descriptor.hpp"
+#include "core/files.hpp"
 #include "core/interrupt.hpp"
 #include "core/random.hpp"
 #include "oacis/transfer.hpp"
@@ -57,11 +58,7 @@ Copied copy_bytes(int from, int to, off_t size) {
   while (size > 0) {
     const ssize_t got = read(from, block.data(), block.size());
     if (got <= 0) return got == 0 ? Copied::all : Copied::unreadable;
-    for (ssize_t at = 0; at < got;) {
-      const ssize_t done = write(to, &block[at], got - at);
-      if (done < 0) return Copied::unwritable;
-      at += done;
-    }
+    if (!write_all(to, std::string_view(block.data(), got))) return Copied::unwritable;
     size -= got;
   }
   return Copied::all;

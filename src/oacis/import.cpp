@@ -58,8 +58,6 @@ Json report(Transfer& transfer, const FileCopier& files) {
                       {"notes", transfer.notes.to_json()}};
 }
 
-}  // namespace
-
 void take_sets(Transfer& transfer) {
   std::vector<campaign::ImportedSet> batch;
   const auto store = [&] {
@@ -89,6 +87,8 @@ void take_sets(Transfer& transfer) {
   });
   store();
 }
+
+}  // namespace
 
 Json import_results(campaign::Workspace& workspace, const Json& request) {
   static std::mutex importing;  // Two would write the same files.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/json_parts.hpp"
 #include "oacis/transfer.hpp"
 
 namespace shoal::oacis {

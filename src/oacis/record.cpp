@@ -73,11 +73,6 @@ Json::Object picked(const Json& record, const campaign::Keys& keys) {
   return members;
 }
 
-void put(Json::Object& members, std::string_view key, Json value) {
-  std::erase_if(members, [&](const auto& member) { return member.first == key; });
-  members.emplace_back(key, std::move(value));
-}
-
 Json stored_value(const campaign::Parameter& parameter, const Json& value) {
   if (parameter.type == Type::object) {
     expect_shallow(value);

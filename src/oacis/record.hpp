@@ -22,8 +22,6 @@ bool is_deleted(const Json& record);
 
 /// The members with these keys that are not null.
 Json::Object picked(const Json& record, const campaign::Keys& keys);
-/// Adds or replaces a member.
-void put(Json::Object& members, std::string_view key, Json value);
 
 /// A stored value as its parameter has it here. It may be one that could no longer be ordered.
 Json stored_value(const campaign::Parameter& parameter, const Json& value);

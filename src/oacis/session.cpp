@@ -10,9 +10,9 @@
 #include "campaign/fields.hpp"
 #include "core/files.hpp"
 #include "core/json_file.hpp"
+#include "core/json_parts.hpp"
 #include "core/terminal.hpp"
 #include "core/text.hpp"
-#include "hosts/script.hpp"
 #include "oacis/record.hpp"
 
 namespace shoal::oacis {
@@ -50,7 +50,7 @@ Json::Array Session::list(std::string_view route, const Json::Object& request) {
 
 Json Session::input(std::string_view option) const {
   const std::string value = given[option];
-  const std::string_view start = hosts::trimmed(value).substr(0, 1);
+  const std::string_view start = trimmed(value).substr(0, 1);
   if (!names_file(value) && (start == "{" || start == "["))
     return campaign::within(fmt::format("--{}", option), [&] { return Json::parse_with_comments(value); });
   return parse_json_file(value, read_file(value, most_file_bytes));
@@ -96,7 +96,7 @@ bool Session::agrees(std::string_view question) const {
   fmt::print(stderr, "{} [y/N] ", question);
   std::string answer;
   std::getline(std::cin, answer);
-  answer = lower_case(hosts::trimmed(answer));
+  answer = lower_case(trimmed(answer));
   const bool is_yes = answer == "y" || answer == "yes";
   if (!is_yes) fmt::print(stderr, "Taken as no. With -y every answer is yes.\n");
   return is_yes;
@@ -134,12 +134,6 @@ void Session::write_ids(std::string_view key, const std::vector<std::string>& id
   Json::Array items;
   for (const std::string& id : ids) items.emplace_back(Json::Object{{std::string(key), id}});
   write_list(items);
-}
-
-std::vector<std::string> texts_in(const Json& list) {
-  std::vector<std::string> texts;
-  for (const Json& item : list.array()) texts.push_back(item.string());
-  return texts;
 }
 
 }  // namespace shoal::oacis

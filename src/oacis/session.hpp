@@ -43,7 +43,4 @@ class Session {
   Api api_;
 };
 
-/// The texts in a list.
-std::vector<std::string> texts_in(const Json& list);
-
 }  // namespace shoal::oacis

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "campaign/fields.hpp"
+#include "core/files.hpp"
 #include "oacis/dump.hpp"
 #include "oacis/import.hpp"
 
@@ -43,10 +44,6 @@ fs::path dump_within(const fs::path& folder) {
         folder.string());
   }
   return dump;
-}
-
-bool lies_within(const fs::path& inner, const fs::path& outer) {
-  return std::ranges::mismatch(outer, inner).in1 == outer.end();
 }
 
 }  // namespace

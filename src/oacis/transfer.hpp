@@ -63,7 +63,6 @@ class FileCopier;
 
 void take_definitions(Transfer& transfer);
 void take_filters(Transfer& transfer);
-void take_sets(Transfer& transfer);
 void take_runs(Transfer& transfer, FileCopier& files);
 void take_analyses(Transfer& transfer, FileCopier& files);
 /// What lies in the tree beside the directories of jobs.

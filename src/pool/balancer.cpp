@@ -2,6 +2,7 @@
 
 #include "core/interrupt.hpp"
 #include "core/terminal.hpp"
+#include "core/text.hpp"
 #include "pool/control.hpp"
 #include "pool/live_view.hpp"
 #include "pool/spread.hpp"
@@ -40,8 +41,7 @@ class Balancer {
       for (const auto& [id, server] : route.relay.fleet().servers())
         servers += server.supervisor->offer().slots;
     }
-    print_note(
-        fmt::format("Balancing over {} server{} at {}", servers, servers == 1 ? "" : "s", listener_.url()));
+    print_note(fmt::format("Balancing over {} at {}", counted(servers, "server"), listener_.url()));
     show_status();
     loop_.run_interruptibly();
   }

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/terminal.hpp"
+#include "core/text.hpp"
 
 namespace shoal::pool {
 namespace {
@@ -239,7 +240,7 @@ void Fleet::resize(TimePoint now) {
   for (std::size_t i = 0; i < add; ++i) grow();
   for (const std::size_t index : release) drain(*counted[index]);
   if (const std::size_t size = members.size() + add - release.size(); size != members.size()) {
-    notify(fmt::format("{} to {} server{}", add > 0 ? "growing" : "shrinking", size, size == 1 ? "" : "s"));
+    notify(fmt::format("{} to {}", add > 0 ? "growing" : "shrinking", shoal::counted(size, "server")));
   }
 }
 

@@ -1,9 +1,9 @@
 #include "pool/supervisor.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/error.hpp"
+#include "core/plain_number.hpp"
 #include "pool/options.hpp"
 #include "umbridge/batch.hpp"
 #include "umbridge/codec.hpp"
@@ -19,9 +19,7 @@ constexpr auto silence_patience = 30s;
 
 std::size_t stated_slots(const http::Response& response) {
   const std::string_view text = response.headers.find(umbridge::slots_header).value_or("1");
-  std::size_t slots = 1;
-  std::from_chars(text.data(), text.data() + text.size(), slots);
-  return std::clamp<std::size_t>(slots, 1, max_servers);
+  return std::clamp<std::size_t>(leading_number<std::size_t>(text), 1, max_servers);
 }
 
 Offer offer_in(const http::Response& info) {

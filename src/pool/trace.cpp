@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/terminal.hpp"
 #include "pool/subject.hpp"
 
@@ -14,15 +15,6 @@ namespace shoal::pool {
 namespace {
 
 constexpr std::string_view first_bytes = "{\"began\":";
-
-bool write_all(int file, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = write(file, text.data(), text.size());
-    if (written < 0 && errno != EINTR) return false;
-    text.remove_prefix(std::max<ssize_t>(written, 0));
-  }
-  return true;
-}
 
 Subject subject_for_trace(std::string_view body) try {
   Subject subject = subject_of(body);

@@ -10,19 +10,12 @@
 #include <thread>
 
 #include "core/error.hpp"
+#include "core/files.hpp"
 
 namespace shoal::scripting {
 namespace {
 
 constexpr std::int64_t first_piece_bytes = 16 << 20;
-
-void send_all(int socket, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t sent = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) std::_Exit(EXIT_SUCCESS);  // The script has gone.
-    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
-  }
-}
 
 }  // namespace
 
@@ -57,8 +50,8 @@ void Channel::send(Json::Object head, std::string_view bytes) {
   head.emplace_back("bytes", bytes.size());
   std::string text = Json(std::move(head)).dump(Json::NonFinite::as_words) + '\n';
   if (bytes.size() <= worth_copying) text += std::exchange(bytes, {});
-  send_all(socket_, text);
-  send_all(socket_, bytes);
+  if (!send_all(socket_, text) || !send_all(socket_, bytes))
+    std::_Exit(EXIT_SUCCESS);  // The script has gone.
 }
 
 void Channel::leave_with_script() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/json_parts.hpp"
 #include "scripting/operations.hpp"
 
 namespace shoal::scripting {
@@ -17,14 +18,6 @@ const Json* find(const Json::Object& record, std::string_view key) {
   const auto found =
       std::ranges::find(record, key, [](const auto& member) -> std::string_view { return member.first; });
   return found == record.end() ? nullptr : &found->second;
-}
-
-Json with(Json::Object record, Json::Object added) {
-  for (auto& member : added) {
-    std::erase_if(record, [&](const auto& other) { return other.first == member.first; });
-    record.push_back(std::move(member));
-  }
-  return record;
 }
 
 /// Null if none has that name.
@@ -106,7 +99,7 @@ Json RecordReader::load(const std::string& id, const std::string& simulator) {
     const Json record =
         campaign::show_definition(view_.workspace(), static_cast<campaign::Definition>(kind_),
                                   Json::Object{{"name", id}, {"simulator", simulator}, {"versions", false}});
-    return with(record.object(), fields_of_definition(catalog, kind_, record));
+    return with_members(record.object(), fields_of_definition(catalog, kind_, record));
   }
   Json::Object record = kind_ == Kind::sets
                             ? campaign::show_set(view_.workspace(), Json::Object{{"id", id}}).object()
@@ -119,7 +112,7 @@ Json RecordReader::load(const std::string& id, const std::string& simulator) {
                                             : fields_of_job(catalog, record);
   fields.emplace_back("v", *find(record, "parameters"));
   fields.emplace_back("simulator_id", id_among(catalog.simulators, *find(record, "simulator")));
-  return with(std::move(record), std::move(fields));
+  return with_members(std::move(record), std::move(fields));
 }
 
 Json show_record(campaign::Workspace& workspace, const Json& request) {

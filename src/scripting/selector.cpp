@@ -6,7 +6,7 @@
 
 #include "campaign/fields.hpp"
 #include "campaign/id.hpp"
-#include "hosts/script.hpp"
+#include "core/text.hpp"
 
 namespace shoal::scripting {
 namespace {
@@ -58,7 +58,7 @@ const Json* find_in(const Json& whole, std::span<const std::string> keys) {
 }  // namespace
 
 FieldPath::FieldPath(std::string_view dotted) {
-  for (const std::string_view key : hosts::split(dotted, '.')) keys_.emplace_back(key);
+  for (const std::string_view key : split(dotted, '.')) keys_.emplace_back(key);
   if (keys_.empty()) throw InputError("the name of a field is empty");
   if (keys_.front() == "_id") keys_.front() = "id";
   if (is_link(keys_.front())) keys_.front() += "_id";

@@ -1,11 +1,11 @@
 #include "sites/agent.hpp"
 
-#include <charconv>
-
 #include "core/embedded_file.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/plain_number.hpp"
 #include "core/process.hpp"
+#include "core/text.hpp"
 #include "hosts/script.hpp"
 
 namespace shoal::embedded {
@@ -13,16 +13,6 @@ std::span<const EmbeddedFile> agent_scripts();
 }
 
 namespace shoal::sites {
-namespace {
-
-template <class Number>
-Number number_in(std::string_view text) {
-  Number number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
-
-}  // namespace
 
 std::string orders_text(std::size_t pulse, std::size_t seats, const Orders& orders) {
   std::string lives = ",";
@@ -32,20 +22,20 @@ std::string orders_text(std::size_t pulse, std::size_t seats, const Orders& orde
 
 std::optional<Report> read_report(std::string_view text) {
   Report report;
-  for (const std::string_view line : hosts::split(text, '\n')) {
+  for (const std::string_view line : split(text, '\n')) {
     const std::string_view key = line.substr(0, line.find(' '));
     const std::string_view value = line.substr(std::min(key.size() + 1, line.size()));
-    if (key == "beat") report.beat = number_in<std::size_t>(value);
+    if (key == "beat") report.beat = leading_number<std::size_t>(value);
     if (key == "node") report.node = value;
     if (key == "own_address") report.own_address = value;
     if (key == "log") report.log = value;
     if (key == "left") report.left = value;
-    if (key == "life") report.life = number_in<std::size_t>(value);
-    if (key == "address") report.address = hosts::trimmed(value);
-    if (key == "port") report.port = number_in<std::uint16_t>(value);
+    if (key == "life") report.life = leading_number<std::size_t>(value);
+    if (key == "address") report.address = trimmed(value);
+    if (key == "port") report.port = leading_number<std::uint16_t>(value);
     if (key == "token") report.token = value;
-    if (key == "cpu_ms") report.cpu_ms = number_in<std::size_t>(value);
-    if (key == "bytes") report.bytes = number_in<std::size_t>(value);
+    if (key == "cpu_ms") report.cpu_ms = leading_number<std::size_t>(value);
+    if (key == "bytes") report.bytes = leading_number<std::size_t>(value);
     if (key == "sockets") report.sockets = read_sockets(value);
     if (key == "ended") report.ended = value;
     if (key == "output") report.output.append(value).append("\n");
@@ -60,20 +50,20 @@ JobScript JobScript::read(const std::filesystem::path& file) {
     throw InputError("{} has a byte order mark, which sbatch refuses; convert it with dos2unix",
                      file.string());
   if (!text.starts_with("#!")) throw InputError("{} must begin with #! and its interpreter", file.string());
-  const std::vector<std::string_view> lines = hosts::split(text, '\n');
+  const std::vector<std::string_view> lines = split(text, '\n');
   if (lines[0].ends_with('\r'))
     throw InputError("{} has DOS line breaks, which sbatch refuses; convert it with dos2unix", file.string());
 
   // As the kernel would, but like sbatch it does not ask that the file be executable.
   JobScript script;
-  const std::string_view first = hosts::trimmed(lines[0].substr(2));
+  const std::string_view first = trimmed(lines[0].substr(2));
   const std::string_view interpreter = first.substr(0, first.find_first_of(" \t"));
   script.command.emplace_back(interpreter);
-  if (interpreter != first) script.command.emplace_back(hosts::trimmed(first.substr(interpreter.size())));
+  if (interpreter != first) script.command.emplace_back(trimmed(first.substr(interpreter.size())));
   script.command.push_back(std::filesystem::absolute(file));
 
   for (std::size_t i = 1; i < lines.size(); ++i) {
-    const std::string_view line = hosts::trimmed(lines[i]);
+    const std::string_view line = trimmed(lines[i]);
     if (!line.empty() && !line.starts_with('#')) break;
     script.directives.append(lines[i]).append("\n");
   }

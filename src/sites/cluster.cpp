@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "core/text.hpp"
 #include "hosts/script.hpp"
 #include "http/access.hpp"
 
@@ -78,7 +79,7 @@ std::map<std::size_t, Mail> Cluster::exchange(std::size_t seats, const Orders& o
       fmt::format(R"sh(cd {} && printf %s {} 1<>orders && {{ LC_ALL=C grep -asH '' /dev/null{}; true; }})sh",
                   word(folder_), word(orders_text(++pulse_, seats, orders)), files));
   std::map<std::size_t, std::string> texts;
-  for (const std::string_view line : hosts::split(answer, '\n')) {
+  for (const std::string_view line : split(answer, '\n')) {
     const std::size_t colon = line.find(':');
     texts[std::atol(std::string(line.substr(0, colon)).c_str())].append(line.substr(colon + 1)).append("\n");
   }

@@ -4,14 +4,14 @@
 #include <unistd.h>
 
 #include <array>
-#include <charconv>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <set>
 #include <sstream>
 
-#include "hosts/script.hpp"
+#include "core/plain_number.hpp"
+#include "core/text.hpp"
 
 namespace shoal::sites {
 namespace {
@@ -20,12 +20,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t digits_per_word = 8;
 
-template <class Number>
-bool read_hex(std::string_view digits, Number& number) {
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, 16);
-  return error == std::errc() && end == digits.data() + digits.size();
-}
-
 /// The kernel prints an address as one or four words, each as the CPU reads it from memory.
 std::optional<http::Address> read_socket(std::string_view text) {
   const std::size_t colon = text.find(':');
@@ -33,11 +27,14 @@ std::optional<http::Address> read_socket(std::string_view text) {
   http::Address address = *http::Address::parse("0.0.0.0");
   const std::size_t words = colon / digits_per_word;
   for (std::size_t i = 0; i < words; ++i) {
-    std::uint32_t word = 0;
-    if (!read_hex(text.substr(i * digits_per_word, digits_per_word), word)) return std::nullopt;
-    std::memcpy(&address.ip.s6_addr[(4 - words + i) * sizeof word], &word, sizeof word);
+    const auto word = plain_number<std::uint32_t>(text.substr(i * digits_per_word, digits_per_word), 16);
+    if (!word) return std::nullopt;
+    std::memcpy(&address.ip.s6_addr[(4 - words + i) * sizeof *word], &*word, sizeof *word);
   }
-  return read_hex(text.substr(colon + 1), address.port) ? std::optional(address) : std::nullopt;
+  const auto port = plain_number<std::uint16_t>(text.substr(colon + 1), 16);
+  if (!port) return std::nullopt;
+  address.port = *port;
+  return address;
 }
 
 /// Processes may end meanwhile, so every error just ends a listing.
@@ -58,7 +55,7 @@ std::set<std::string> files_open_in(pid_t session) {
 
 Sockets read_sockets(std::string_view words) {
   Sockets sockets;
-  for (const std::string_view word : hosts::split(words, ' ')) {
+  for (const std::string_view word : split(words, ' ')) {
     if (const auto socket = read_socket(word)) sockets.push_back(*socket);
   }
   return sockets;

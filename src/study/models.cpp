@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/terminal.hpp"
+#include "core/text.hpp"
 #include "pool/pool.hpp"
 #include "pool/pool_file.hpp"
 #include "study/series.hpp"
@@ -48,8 +49,7 @@ void check_sizes(const ProblemFile& file, std::size_t level, const infer::Solved
                          ? fmt::format("[data] has {} values", file.output_names.size())
                      : file.output_names.front() == "log-likelihood"
                          ? "a log-likelihood is one number"
-                         : fmt::format("outputs has {} name{}", file.output_names.size(),
-                                       file.output_names.size() == 1 ? "" : "s"));
+                         : fmt::format("outputs has {}", counted(file.output_names.size(), "name")));
   }
 } catch (const InputError& error) {
   blame(file.levels[level], error);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/json_parts.hpp"
 #include "core/settings.hpp"
 #include "infer/plan.hpp"
 #include "pool/pool_file.hpp"
@@ -34,11 +35,7 @@ std::optional<std::size_t> optional_count(const Settings& table, std::string_vie
 void add_config(const Settings& table, ModelEntry& model) {
   if (!table.has("config")) return;
   table.table("config");
-  const Json own = table.value("config");
-  Json::Object merged = model.config.object();
-  std::erase_if(merged, [&](const auto& member) { return own.find(member.first) != nullptr; });
-  std::ranges::copy(own.object(), std::back_inserter(merged));
-  model.config = std::move(merged);
+  model.config = with_members(model.config, table.value("config").object());
 }
 
 /// What the table does not say stays as in `model`.

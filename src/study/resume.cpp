@@ -75,8 +75,8 @@ bool gives_logged_outputs(const ServedModel& model, const std::vector<LoggedSolv
     points.push_back(join(probe->inputs));
     seeds.push_back(probe->seed);
   }
-  const std::string activity = fmt::format("{}: solving {} logged point{} again, since {}", model.label,
-                                           points.size(), points.size() == 1 ? "" : "s", reason);
+  const std::string activity = fmt::format("{}: solving {} again, since {}", model.label,
+                                           counted(points.size(), "logged point"), reason);
   bool unchanged = !probes.empty();
   for (std::size_t i = 0; const Outcome& outcome : solve_all(solved, points, seeds, activity)) {
     if (const auto* error = std::get_if<ModelError>(&outcome.result))

@@ -8,9 +8,10 @@
 
 #include "campaign/fields.hpp"
 #include "campaign/id.hpp"
+#include "core/json_parts.hpp"
 #include "core/random.hpp"
 #include "core/spelling.hpp"
-#include "hosts/script.hpp"
+#include "core/text.hpp"
 
 namespace shoal::study {
 namespace {
@@ -23,9 +24,7 @@ constexpr std::size_t most_misfits = 10;
 
 jobs::ResultKeys keys_of(const std::string& model) {
   if (!model.starts_with('[')) return jobs::parse_result_keys({model});
-  std::vector<std::string> texts;
-  for (const Json list = Json::parse(model); const Json& text : list.array()) texts.push_back(text.string());
-  return jobs::parse_result_keys(texts);
+  return jobs::parse_result_keys(texts_in(Json::parse(model).array()));
 }
 
 void append_numbers(const std::string& name, const Json& value, Vector& numbers) {
@@ -64,7 +63,7 @@ Vector outputs_in(const Json& results, const jobs::ResultKeys& keys) {
 
 /// On one line, with no control characters.
 std::string stderr_of(const Json& run) {
-  const std::string text(hosts::trimmed(run.at("stderr").string()));
+  const std::string text(trimmed(run.at("stderr").string()));
   return text.empty() ? "its stderr is empty" : "its stderr ends: " + Json(text).dump();
 }
 

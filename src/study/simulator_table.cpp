@@ -3,15 +3,11 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/json_parts.hpp"
 #include "jobs/model_call.hpp"
 
 namespace shoal::study {
 namespace {
-
-void set(Json::Object& members, const std::string& key, Json value) {
-  std::erase_if(members, [&](const auto& member) { return member.first == key; });
-  members.emplace_back(key, std::move(value));
-}
 
 /// As the host parameter `options` takes them: quotes group words, and no shell reads them.
 std::string in_one_line(const std::vector<std::string>& options) {
@@ -36,24 +32,24 @@ Json::Object read_order(const Settings& pool, Json::Object order) {
   }
   pool.allow_only({"host", "servers", "threads", "mpi_procs", "timeout", "options", "host_parameters", "pack",
                    "priority"});
-  if (pool.has("host")) set(order, "host", pool.text("host"));
-  if (pool.has("priority")) set(order, "priority", pool.choice("priority", {"high", "normal", "low"}));
-  if (pool.has("timeout")) set(order, "time_limit", pool.positive("timeout"));
+  if (pool.has("host")) put(order, "host", pool.text("host"));
+  if (pool.has("priority")) put(order, "priority", pool.choice("priority", {"high", "normal", "low"}));
+  if (pool.has("timeout")) put(order, "time_limit", pool.positive("timeout"));
   for (const auto& [key, its_key] : {std::pair{"servers", "jobs"},
                                      {"threads", "omp_threads"},
                                      {"mpi_procs", "mpi_procs"},
                                      {"pack", "pack"}}) {
-    if (pool.has(key)) set(order, its_key, pool.count(key, 1, 1'000'000));
+    if (pool.has(key)) put(order, its_key, pool.count(key, 1, 1'000'000));
   }
   const Json so_far = order;
   Json::Object parameters =
       so_far.find("host_parameters") ? so_far.at("host_parameters").object() : Json::Object{};
   if (pool.has("host_parameters")) {
     const Settings table = pool.table("host_parameters");
-    for (const std::string& key : table.keys()) set(parameters, key, table.value(key));
+    for (const std::string& key : table.keys()) put(parameters, key, table.value(key));
   }
-  if (pool.has("options")) set(parameters, "options", in_one_line(pool.texts("options")));
-  if (!parameters.empty()) set(order, "host_parameters", std::move(parameters));
+  if (pool.has("options")) put(parameters, "options", in_one_line(pool.texts("options")));
+  if (!parameters.empty()) put(order, "host_parameters", std::move(parameters));
   return order;
 }
 

@@ -43,6 +43,13 @@ Json series_json(std::span<const double> times, std::span<const double> heights,
   return Json::Object{{"times", kept_times}, {"heights", kept_heights}};
 }
 
+Json::Object peak_json(const Peak& peak) {
+  Json flag;
+  if (peak.status != Peak::Status::found)
+    flag = peak.status == Peak::Status::last_step ? "last_step" : "no_wave";
+  return {{"peak_time_s", peak.time}, {"peak_height_m", peak.height}, {"flag", flag}};
+}
+
 }  // namespace
 
 void prepare_output_folder(const fs::path& folder) {
@@ -57,13 +64,6 @@ void prepare_output_folder(const fs::path& folder) {
                        (folder / name).string());
     }
   }
-}
-
-Json::Object peak_json(const Peak& peak) {
-  Json flag;
-  if (peak.status != Peak::Status::found)
-    flag = peak.status == Peak::Status::last_step ? "last_step" : "no_wave";
-  return {{"peak_time_s", peak.time}, {"peak_height_m", peak.height}, {"flag", flag}};
 }
 
 Json::Object observed_json(const Observation& record) {

@@ -16,9 +16,7 @@ using Observations = std::span<const std::optional<Observation>>;
 /// Makes the folder. Throws InputError if it cannot, or if a run would overwrite what no run wrote.
 void prepare_output_folder(const std::filesystem::path& folder);
 
-/// {"peak_time_s", "peak_height_m", "flag"}.
-Json::Object peak_json(const Peak& peak);
-/// The same and "interval_s".
+/// {"peak_time_s", "peak_height_m", "flag", "interval_s"}.
 Json::Object observed_json(const Observation& record);
 /// Each gauge's name and peak, and "observed" where there is a record. `observed` may be empty.
 Json gauges_json(const Scenario& scenario, const Outcome& outcome, Observations observed);

@@ -1,9 +1,9 @@
 #include "umbridge/batch.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/error.hpp"
+#include "core/plain_number.hpp"
 #include "umbridge/codec.hpp"
 #include "umbridge/outline.hpp"
 
@@ -16,9 +16,7 @@ std::string_view take_object(std::string_view& text) {
 }
 
 std::size_t number_in(const http::Headers& headers, std::string_view name, std::size_t fallback) {
-  const std::string_view stated = headers.find(name).value_or("");
-  std::from_chars(stated.data(), stated.data() + stated.size(), fallback);
-  return fallback;
+  return leading_number(headers.find(name).value_or(""), fallback);
 }
 
 template <class Text>

@@ -6,7 +6,7 @@
 #include "campaign/grid.hpp"
 #include "campaign/lab.hpp"
 #include "campaign/results.hpp"
-#include "hosts/script.hpp"
+#include "core/text.hpp"
 #include "oacis/dump.hpp"
 #include "oacis/options.hpp"
 #include "oacis/record.hpp"
@@ -160,7 +160,7 @@ void arguments(std::string_view input) {
                                                   {"dry_run", 0, Kind::flag},
                                                   {"yes", 'y', Kind::flag},
                                                   {"query", 'q', Kind::pairs}}};
-  const std::vector<std::string_view> words = hosts::split(input, ' ');
+  const std::vector<std::string_view> words = split(input, ' ');
   accepts([&] { oacis::parse_arguments(std::vector<std::string>(words.begin(), words.end()), options); });
 }
 

@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include "core/files.hpp"
+#include "core/text.hpp"
 #include "hosts/queue.hpp"
 #include "hosts/script.hpp"
 #include "hosts/survey.hpp"
