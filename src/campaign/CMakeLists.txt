@@ -1,4 +1,6 @@
 pkg_check_modules(md REQUIRED IMPORTED_TARGET libmd)
 
 shoal_folder(shoal_core shoal_store shoal_hosts shoal_jobs shoal_surrogate)
+file(GLOB queries CONFIGURE_DEPENDS queries/*.cpp)
+target_sources(shoal_campaign PRIVATE ${queries})
 target_link_libraries(shoal_campaign PRIVATE PkgConfig::md)

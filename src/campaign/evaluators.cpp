@@ -1,13 +1,12 @@
 #include "campaign/evaluators.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "campaign/cells.hpp"
 #include "campaign/change.hpp"
-#include "campaign/grid.hpp"
-#include "campaign/inputs.hpp"
 #include "campaign/operations.hpp"
+#include "campaign/ordered_runs.hpp"
+#include "campaign/outdated_runs.hpp"
 #include "campaign/results.hpp"
 #include "core/random.hpp"
 #include "jobs/plan.hpp"
@@ -17,7 +16,6 @@ namespace {
 
 constexpr std::size_t most_requests = 10'000;
 constexpr std::size_t most_reply_bytes = 8 << 20;
-constexpr std::size_t most_key_bytes = 200;
 constexpr std::size_t most_milliseconds = 10'000;
 
 EvaluatorState& state_in(Evaluators& evaluators, const Fields& request) {
@@ -28,42 +26,6 @@ EvaluatorState& state_in(Evaluators& evaluators, const Fields& request) {
   if (found == evaluators.open.end()) throw NotFound("the evaluator has expired; open another");
   found->second.used_at = now;
   return found->second;
-}
-
-const Launch& launch_of(const View& view, EvaluatorState& state, const JobRow& run) {
-  const Key key = run.integer(JobRow::launch);
-  if (!state.launches.contains(key)) state.launches.emplace(key, Launch::load(view.database(), key));
-  return state.launches.at(key);
-}
-
-/// Null for a host that the evaluator does not use.
-const jobs::Edition* edition_on(const EvaluatorState& state, const std::string& host) {
-  const auto found = std::ranges::find(state.editions, host, [](const auto& entry) { return entry.first; });
-  return found == state.editions.end() ? nullptr : &found->second;
-}
-
-/// Whether a run is, or will be, made by the program as it is now.
-bool is_current(const View& view, EvaluatorState& state, const JobRow& run) {
-  if (run.status() == Status::created) return true;
-  if (run.status() > Status::finished || !run.has(JobRow::launch)) return false;
-  const Launch& launch = launch_of(view, state, run);
-  const jobs::Edition* edition = edition_on(state, launch.host);
-  // Only a version can vouch for the copy on another host, and only when the run has ended.
-  if (!edition && run.has(JobRow::version)) edition = &state.editions.front().second;
-  return edition && launch.program == state.program && run.real(JobRow::submitted_at) > edition->changed_at &&
-         (is_pending(run.status()) || run.text(JobRow::version) == edition->version);
-}
-
-bool is_unchanged(const View& view, EvaluatorState& state, const JobRow& run) {
-  if (!run.has(JobRow::launch)) return true;
-  const Launch& launch = launch_of(view, state, run);
-  if (launch.program != state.program) return false;
-  const jobs::Edition* edition = edition_on(state, launch.host);
-  if (!edition) return true;
-  // Some version commands work only in a run's directory, or never print the same twice.
-  const bool agrees = run.text(JobRow::version) == edition->version;
-  state.has_seen_its_version |= agrees;
-  return agrees || !state.has_seen_its_version;
 }
 
 class Reply {
@@ -115,92 +77,6 @@ class Reply {
   Json::Array items_;
   std::size_t bytes_ = 0;
 };
-
-/// The best of these runs, if any will do: one that has finished, or else one that is on its way.
-std::optional<JobRef> best_of(store::Statement& rows, const std::function<bool(const JobRow&)>& will_do) {
-  std::optional<JobRef> best;
-  while (!(best && best->status == Status::finished) && rows.step()) {
-    const JobRow row(rows);
-    if (row.status() <= Status::finished && (!best || row.status() > best->status) && will_do(row))
-      best = row.ref();
-  }
-  return best;
-}
-
-/// Empty if the set is missing, and is not to be made.
-Id set_for(Change& change, const Executable& simulator, const Fields& request, bool makes_it) {
-  const Json point = Json::Object{{"fixed", request.members("parameters")}};
-  Id set;
-  Grid(simulator.parameters, Fields(point, Grid::keys())).for_each([&](std::string_view cells) {
-    auto& row = change.database().query("SELECT id FROM sets WHERE simulator = ? AND parameters = ?",
-                                        {simulator.key, store::Blob{cells}});
-    set = row.step() ? Id::stored(row.text(0)) : makes_it ? change.add_set(simulator, cells) : Id();
-  });
-  return set;
-}
-
-/// The sets and keys of requests that are to have one seed, such as the levels of a multilevel sample.
-using Partners = std::vector<std::pair<Id, std::string>>;
-
-/// Two runs of a set with one seed would pass for independent replicates. Partners all step past the same
-/// seeds, whichever of them is ordered first.
-std::int64_t free_seed(const View& view, Key simulator, const Partners& partners, std::int64_t seed) {
-  std::unordered_set<std::int64_t> taken;
-  for (const auto& [set, key] : partners) {
-    auto& row = view.database().query(
-        "SELECT seed, request_key FROM jobs WHERE executable = ? AND set_id = ?", {simulator, set});
-    while (row.step()) {
-      if (std::ranges::count(partners, row.text(1), &Partners::value_type::second) == 0)
-        taken.insert(row.integer(0));
-    }
-  }
-  for (std::size_t step = 0; taken.contains(seed); ++step) seed = seed_from(fmt::format("{}.{}", seed, step));
-  return seed;
-}
-
-/// Finds the run that answers a request, or makes it. Returns whether it is the evaluator's own.
-std::pair<JobRef, bool> run_for(Change& change, EvaluatorState& state, const Executable& simulator,
-                                const Fields& request) {
-  const std::string key = request.required("key");
-  if (key.size() > most_key_bytes) throw InputError("a key may have at most {} bytes", most_key_bytes);
-  const Id set = set_for(change, simulator, request, true);
-  Partners partners{{set, key}};
-  for (const Json& each : request.list("partners")) {
-    const Fields partner(each, {"key", "parameters"});
-    partners.emplace_back(set_for(change, simulator, partner, false), partner.required("key"));
-  }
-  std::optional<JobRef> run;
-  // Levels that differ only in their outputs share a run.
-  for (const auto& [its_set, its_key] : partners) {
-    if (run || its_set != set) continue;
-    run = best_of(change.database().query("SELECT " SHOAL_WHOLE_JOB
-                                          " FROM jobs INDEXED BY jobs_by_request WHERE request_key = ?",
-                                          {its_key}),
-                  [&](const JobRow& row) {
-                    return row.ref().set == set && (!row.has(JobRow::launch) ||
-                                                    launch_of(change, state, row).program == state.program);
-                  });
-  }
-  if (run && run->status == Status::created) change.reorder(*run, state.order);
-  if (run) return {*run, true};
-  if (simulator.is_deterministic && !request.flag("own")) {
-    run = best_of(
-        change.database().query("SELECT " SHOAL_WHOLE_JOB " FROM jobs WHERE executable = ? AND set_id = ?",
-                                {simulator.key, set}),
-        [&](const JobRow& row) {
-          // One that waits for another host might wait for ever.
-          return (row.status() != Status::created || row.ref().order == state.order) &&
-                 is_current(change, state, row);
-        });
-  }
-  if (run) return {*run, false};
-  run = {.executable = simulator.key, .set = set, .id = change.new_id(), .order = state.order};
-  change.add_job(*run, {.seed = request.has("seed") ? free_seed(change, simulator.key, partners,
-                                                                request.find("seed")->integer())
-                                                    : seed_from(run->id),
-                        .request_key = key});
-  return {*run, true};
-}
 
 /// Another evaluator that waits for the run inherits it.
 void let_go(Change& change, Evaluators& evaluators, EvaluatorState& state, Id run, bool even_if_running) {
@@ -351,55 +227,6 @@ Json await_evaluations(Workspace& workspace, const Json& request) {
     }
     workspace.journal().await(seen, deadline);
   }
-}
-
-Json outdated_runs(Workspace& workspace, const Json& request) {
-  const Catalog catalog = Snapshot(workspace).catalog();
-  const Executable& simulator = catalog.simulator(Fields(request, {"simulator"}).required("simulator"));
-  EvaluatorState state{.simulator = simulator.key, .program = simulator.program};
-  const auto for_each_run = [&](const auto& visit) {
-    const Snapshot view(workspace);
-    auto& rows = view.database().query(
-        "SELECT " SHOAL_WHOLE_JOB " FROM jobs WHERE executable = ? AND launch IS NOT NULL", {simulator.key});
-    while (rows.step()) {
-      const JobRow run(rows);
-      if (run.status() == Status::finished) visit(view, run, launch_of(view, state, run));
-    }
-  };
-  std::unordered_set<std::string> used;
-  for_each_run([&](const View&, const JobRow&, const Launch& launch) { used.insert(launch.host); });
-  for (const Host& host : catalog.hosts) {
-    if (host.enabled && used.contains(host.name))
-      state.editions.emplace_back(host.name, workspace.crew().inspect(host.key, simulator.program));
-  }
-  Json::Array ids;
-  for_each_run([&](const View& view, const JobRow& run, const Launch& launch) {
-    if (edition_on(state, launch.host) ? !is_current(view, state, run) : launch.program != state.program)
-      ids.emplace_back(std::string(run.text(JobRow::id)));
-  });
-  return Json::Object{{"runs", std::move(ids)}};
-}
-
-Json ordered_runs(Workspace& workspace, const Json& request) {
-  const Fields fields(request, {"prefix", "points"});
-  const std::string prefix = fields.required("prefix");
-  const bool with_points = fields.flag("points");
-  const Snapshot view(workspace);
-  auto& row = view.database().query(
-      "SELECT request_key, seed, executable, set_id FROM jobs INDEXED BY jobs_by_request WHERE request_key "
-      ">= ? AND status <= ?",
-      {prefix, static_cast<std::int64_t>(Status::failed)});
-  Json::Array runs;
-  while (row.step() && row.text(0).starts_with(prefix)) {
-    Json::Object run{{"key", std::string(row.text(0))}, {"seed", row.integer(1)}};
-    if (with_points) {
-      const Executable& simulator = view.catalog().executable(row.integer(2));
-      run.emplace_back("parameters", named_values(simulator.parameters,
-                                                  set_parameters(view, simulator, Id::stored(row.text(3)))));
-    }
-    runs.emplace_back(std::move(run));
-  }
-  return Json::Object{{"runs", std::move(runs)}};
 }
 
 }  // namespace shoal::campaign

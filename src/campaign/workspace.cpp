@@ -4,8 +4,8 @@
 #include "campaign/copies.hpp"
 #include "campaign/evaluators.hpp"
 #include "campaign/operations.hpp"
+#include "campaign/queries/sheets.hpp"
 #include "campaign/result_tree.hpp"
-#include "campaign/sheets.hpp"
 #include "core/terminal.hpp"
 
 namespace shoal::campaign {

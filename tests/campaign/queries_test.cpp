@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "campaign/lab.hpp"
-#include "campaign/ranking.hpp"
+#include "campaign/queries/ranking.hpp"
 
 namespace shoal::campaign {
 namespace {

@@ -17,14 +17,15 @@ add_dependencies(tests fuzz_test)
 # Clang compiles these files again, with coverage and sanitizers. They come first, so the linker takes only the
 # rest from the ordinary build.
 set(parsers
-  core/json core/numeral core/settings core/table core/table_layout core/table_scanner
+  core/json core/numeral core/settings core/table core/table_layout core/table_scanner core/text
   http/address http/gate http/parser http/url
   umbridge/batch umbridge/codec umbridge/dialects umbridge/outline
   hosts/grid_engine hosts/parameters hosts/pbs hosts/reply_line hosts/slurm hosts/xsub sites/agent
   jobs/directory jobs/holding jobs/inputs jobs/model_call
-  campaign/aggregates campaign/cells campaign/condition campaign/executable_record campaign/fields campaign/grid
-  campaign/grid_design campaign/histogram campaign/host_record campaign/id campaign/lists campaign/model_record
-  campaign/page campaign/parameters campaign/pattern campaign/points_table campaign/results campaign/selection
+  campaign/cells campaign/condition campaign/executable_record campaign/fields campaign/grid campaign/grid_design
+  campaign/host_record campaign/id campaign/model_record campaign/parameters campaign/pattern campaign/points_table
+  campaign/queries/aggregates campaign/queries/histogram campaign/queries/lists campaign/queries/page
+  campaign/results campaign/selection
   tsunami/grid_reader tsunami/observation tsunami/relief tsunami/scenario tsunami/subfaults tsunami/text_grid
   tsunami/ucsb tsunami/utc tsunami/word_lines
   surrogate/gaussian_process surrogate/surrogate surrogate/training_data

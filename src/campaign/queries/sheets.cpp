@@ -1,4 +1,4 @@
-#include "campaign/sheets.hpp"
+#include "campaign/queries/sheets.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "campaign/column.hpp"
+#include "campaign/queries/column.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "campaign/column.hpp"
+#include "campaign/queries/column.hpp"
 #include "campaign/subject.hpp"
 
 // Copies in memory of the sets and the jobs, column by column. A pass over a million rows takes milliseconds

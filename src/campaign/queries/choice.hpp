@@ -1,8 +1,8 @@
 #pragma once
 
 #include "campaign/moments.hpp"
+#include "campaign/queries/sheets.hpp"
 #include "campaign/selection.hpp"
-#include "campaign/sheets.hpp"
 
 namespace shoal::campaign {
 

@@ -1,4 +1,4 @@
-#include "campaign/plotted.hpp"
+#include "campaign/queries/plotted.hpp"
 
 #include <algorithm>
 

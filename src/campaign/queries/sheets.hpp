@@ -2,7 +2,7 @@
 
 #include <condition_variable>
 
-#include "campaign/sheet.hpp"
+#include "campaign/queries/sheet.hpp"
 
 namespace shoal::campaign {
 

@@ -1,4 +1,4 @@
-#include "campaign/choice.hpp"
+#include "campaign/queries/choice.hpp"
 
 #include <algorithm>
 

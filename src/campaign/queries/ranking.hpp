@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "campaign/column.hpp"
+#include "campaign/queries/column.hpp"
 
 namespace shoal::campaign {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "campaign/operations.hpp"
-#include "campaign/plotted.hpp"
+#include "campaign/queries/plotted.hpp"
 
 namespace shoal::campaign {
 namespace {

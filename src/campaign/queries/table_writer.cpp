@@ -1,4 +1,4 @@
-#include "campaign/table_writer.hpp"
+#include "campaign/queries/table_writer.hpp"
 
 #include <fmt/compile.h>
 

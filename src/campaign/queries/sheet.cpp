@@ -1,4 +1,4 @@
-#include "campaign/sheet.hpp"
+#include "campaign/queries/sheet.hpp"
 
 #include <algorithm>
 

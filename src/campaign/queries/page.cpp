@@ -1,6 +1,6 @@
-#include "campaign/page.hpp"
+#include "campaign/queries/page.hpp"
 
-#include "campaign/sheets.hpp"
+#include "campaign/queries/sheets.hpp"
 
 namespace shoal::campaign {
 

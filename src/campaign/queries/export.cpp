@@ -2,13 +2,13 @@
 #include <array>
 #include <cmath>
 
-#include "campaign/choice.hpp"
 #include "campaign/inputs.hpp"
 #include "campaign/moments.hpp"
 #include "campaign/operations.hpp"
+#include "campaign/queries/choice.hpp"
+#include "campaign/queries/table_writer.hpp"
 #include "campaign/results.hpp"
 #include "campaign/selection.hpp"
-#include "campaign/table_writer.hpp"
 #include "core/spelling.hpp"
 
 namespace shoal::campaign {

@@ -1,8 +1,8 @@
 #include <numeric>
 
 #include "campaign/operations.hpp"
-#include "campaign/plotted.hpp"
-#include "campaign/ranking.hpp"
+#include "campaign/queries/plotted.hpp"
+#include "campaign/queries/ranking.hpp"
 #include "campaign/results.hpp"
 
 namespace shoal::campaign {

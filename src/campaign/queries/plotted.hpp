@@ -1,6 +1,6 @@
 #pragma once
 
-#include "campaign/choice.hpp"
+#include "campaign/queries/choice.hpp"
 
 namespace shoal::campaign {
 
