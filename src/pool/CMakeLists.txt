@@ -1,1 +1,1 @@
-shoal_folder(shoal_dispatch shoal_sites shoal_umbridge)
+shoal_folder(shoal_core shoal_dispatch shoal_http shoal_sites shoal_umbridge)

@@ -1,1 +1,1 @@
-shoal_folder(shoal_campaign shoal_umbridge)
+shoal_folder(shoal_campaign shoal_core shoal_http shoal_umbridge)

@@ -1,1 +1,1 @@
-shoal_folder(shoal_http)
+shoal_folder(shoal_core shoal_http)
