@@ -1,7 +1,8 @@
+#include "campaign/sets.hpp"
+
 #include "campaign/change.hpp"
 #include "campaign/confirmation.hpp"
 #include "campaign/inputs.hpp"
-#include "campaign/lists.hpp"
 #include "campaign/result_tree.hpp"
 
 namespace shoal::campaign {

@@ -1,11 +1,10 @@
-#include "campaign/lists.hpp"
-
 #include "campaign/inputs.hpp"
 #include "campaign/job_views.hpp"
 #include "campaign/operations.hpp"
 #include "campaign/queries/choice.hpp"
 #include "campaign/queries/page.hpp"
 #include "campaign/queries/ranking.hpp"
+#include "campaign/sets.hpp"
 
 // A page in the order of the sets is a short walk through the database. Any other comes from the sheets.
 namespace shoal::campaign {
