@@ -27,8 +27,6 @@ class NeedsConfirmation : public InputError {
   using InputError::InputError;
 };
 
-/// Opens or makes the workspace, and sets its hosts to work. Throws if another process has it open.
-std::shared_ptr<Workspace> open_workspace(const std::filesystem::path& folder);
 bool is_workspace(const std::filesystem::path& folder);
 /// Whether any job is out or could go out.
 bool has_work(Workspace& workspace);

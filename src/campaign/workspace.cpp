@@ -153,8 +153,4 @@ std::uint64_t revision(const Workspace& workspace) {
   return workspace.journal().revision();
 }
 
-std::shared_ptr<Workspace> open_workspace(const std::filesystem::path& folder) {
-  return std::make_shared<Workspace>(folder, jobs::make_runner);
-}
-
 }  // namespace shoal::campaign

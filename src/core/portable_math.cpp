@@ -83,9 +83,4 @@ double asinh(double x) {
       size > 1e9 ? log(size) + std::numbers::ln2 : log1p(size + x * x / (1 + std::sqrt(1 + x * x))), x);
 }
 
-double tanh(double x) {
-  const double less_one = expm1(-2 * std::abs(x));
-  return std::copysign(less_one / (less_one + 2), x);
-}
-
 }  // namespace shoal::portable

@@ -17,6 +17,5 @@ double tan(double x);
 double atan(double x);
 double sinh(double x);
 double asinh(double x);
-double tanh(double x);
 
 }  // namespace shoal::portable

@@ -32,8 +32,6 @@ class Matrix {
   double& operator()(std::size_t i, std::size_t j) { return column(j)[i]; }
   double operator()(std::size_t i, std::size_t j) const { return column(j)[i]; }
 
-  void set_zero() { lines_.assign(lines_.size(), {}); }
-
  private:
   static constexpr std::size_t line_size = 8;
   struct alignas(64) Line {

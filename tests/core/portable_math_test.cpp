@@ -22,7 +22,7 @@ const Case cases[] = {
     {"log", portable::log, std::log, 1e300},        {"log1p", portable::log1p, std::log1p, 1e300},
     {"erfc", portable::erfc, std::erfc, 26, 1e-13}, {"tan", portable::tan, std::tan, 1.57},
     {"atan", portable::atan, std::atan, 1e300},     {"sinh", portable::sinh, std::sinh, 708},
-    {"asinh", portable::asinh, std::asinh, 1e300},  {"tanh", portable::tanh, std::tanh, 1e3}};
+    {"asinh", portable::asinh, std::asinh, 1e300}};
 
 void expect_agreement(const Case& function, double x) {
   const double expected = function.reference(x);
