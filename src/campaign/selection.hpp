@@ -51,7 +51,6 @@ class Selection {
   const Executable& executable() const { return *executable_; }
   const Executable& simulator() const { return view_->catalog().simulator_of(*executable_); }
   void keep_only(std::initializer_list<Status> statuses);
-  void leave_out_version(std::string version) { criteria_.unwanted_version = std::move(version); }
   /// Analyses of a set that a later one has replaced.
   void leave_out_superseded() { criteria_.takes_superseded = false; }
   /// Begins after this job, or for `for_each_set` after this set.
