@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,7 @@ sys.path.insert(0, str(PACKAGE))
 
 import shoal  # noqa: E402
 
+ROUNDS = 9
 SERVERS = {
     "shoal.serve": "import shoal; shoal.serve(shoal.Model(lambda x: 2 * x, 2, 2))",
     "umbridge.serve_models": """if True:
@@ -62,6 +64,12 @@ def time_campaign(program: str, folder: Path) -> None:
     workspace.seconds("stop")
 
 
+def official_loop(url: str, points: Any) -> tuple[Callable[[], object], int]:
+    import umbridge
+    model, rows = umbridge.HTTPModel(url, "forward"), points[:300].tolist()
+    return lambda: [model([row]) for row in rows], len(rows)
+
+
 def time_evaluation(program: str, name: str, has_official: bool) -> None:
     with Rig(Path(program)) as rig:
         variables = [f"SHOAL_PROGRAM={program}", f"PYTHONPATH={PACKAGE}:{os.environ.get('PYTHONPATH', '')}"]
@@ -72,18 +80,20 @@ def time_evaluation(program: str, name: str, has_official: bool) -> None:
         url = f"http://127.0.0.1:{balancer.port}"
         points = np.random.default_rng(1).random((5000, 2))
         assert np.array_equal(shoal.evaluate(url, points[:100]), 2 * points[:100])
-        before = [each.cpu_ns() for each in (balancer, *servers)]
-        ours = min(seconds(lambda: shoal.evaluate(url, points)) for _ in range(3)) / len(points)
-        print(f"{1e6 * ours:7.1f} µs a point by shoal.evaluate, through a balancer over two of {name}")
-        spent = [(each.cpu_ns() - ns) / 3e3 / len(points) for each, ns in zip((balancer, *servers), before)]
-        print(f"{sum(spent[1:]):7.1f} µs of CPU in the servers' Python, {spent[0]:.1f} in the balancer")
+        works: dict[str, tuple[Callable[[], object], int]] = {
+            "shoal.evaluate": (lambda: shoal.evaluate(url, points), len(points))}
         if has_official:
-            import umbridge
-            targets = {"through the balancer": url, "to one server": f"http://127.0.0.1:{ports[0]}"}
-            for way, target in targets.items():
-                model, rows = umbridge.HTTPModel(target, "forward"), points[:300].tolist()
-                theirs = min(seconds(lambda: [model([row]) for row in rows]) for _ in range(3)) / len(rows)
-                print(f"{1e6 * theirs:7.1f} µs by the official client, {way}: {theirs / ours:.1f} times")
+            works["the official client"] = official_loop(url, points)
+            works["the same, to one server"] = official_loop(f"http://127.0.0.1:{ports[0]}", points)
+        before = [each.cpu_ns() for each in (balancer, *servers)]
+        shoal.evaluate(url, points)
+        spent = [(each.cpu_ns() - ns) / 1e3 / len(points) for each, ns in zip((balancer, *servers), before)]
+        times = np.array([[seconds(work) / count for work, count in works.values()] for _ in range(ROUNDS)])
+    print(f"A point, through a balancer over two of {name}; medians of {ROUNDS} paired rounds")
+    for way, each, ratios in zip(works, times.T, (times / times[:, :1]).T):
+        print(f"{1e6 * np.median(each):7.1f} µs by {way}: {np.median(ratios):.1f} times "
+              f"({min(ratios):.1f} to {max(ratios):.1f})")
+    print(f"{sum(spent[1:]):7.1f} µs of CPU in the servers' Python, {spent[0]:.1f} in the balancer")
 
 
 def main(program: str) -> None:
