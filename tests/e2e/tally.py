@@ -13,7 +13,7 @@ THIRD_HANGS = "[ $(wc -l < $tally) != 3 ] || sleep 60"
 class Tally:
     def __init__(self, workspace, work="true", folder=None, **fields):
         self.workspace = workspace
-        self.file = (folder or workspace.folder) / "tally"
+        self.file = (folder or workspace.folder) / "tally.log"  # By its name, shoal takes it for output.
         self.file.touch()
         workspace.simulator(f"tally={self.file}; echo $OACIS_JOB_ID >> $tally; {work}; {RESULT}", **fields)
 
