@@ -112,7 +112,7 @@ Json RecordReader::load(const std::string& id, const std::string& simulator) {
                                             : fields_of_job(catalog, record);
   fields.emplace_back("v", *find(record, "parameters"));
   fields.emplace_back("simulator_id", id_among(catalog.simulators, *find(record, "simulator")));
-  return with_members(std::move(record), std::move(fields));
+  return with_members(std::move(record), fields);
 }
 
 Json show_record(campaign::Workspace& workspace, const Json& request) {

@@ -284,7 +284,8 @@ class PointGrid : public GridReader {
 
   /// If the file goes by columns, `xs` gathers the values of y, which change fastest, and `ys` those of x.
   void add_point(Point point, std::size_t index, std::vector<double>& xs, std::vector<double>& ys) {
-    if (index == 1 && (by_columns_ = point.x == xs[0])) std::swap(xs, ys);
+    if (index == 1) by_columns_ = point.x == xs[0];
+    if (index == 1 && by_columns_) std::swap(xs, ys);
     if (index > 0 && by_columns_) std::swap(point.x, point.y);
     if (index == 0) ys.push_back(point.y);
     if (index == xs.size() && point.y == ys[0]) xs.push_back(point.x);

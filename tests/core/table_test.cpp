@@ -37,8 +37,7 @@ TEST(Table, ReadsTheSameNumbersHoweverItWasSaved) {
            "\xEF\xBB\xBFname,depth_km\r\na,1.5\r\nb,-2",
            "name,depth_km\ra,1.5\rb,-2\r",
            "Name;Depth (km)\na;1,5\nb;-2\n",
-           "NAME\tDEPTH KM\nSanriku coast\t+1.5\n\t\xE2\x88\x92"
-           "2\n",
+           "NAME\tDEPTH KM\nSanriku coast\t+1.5\n\t\u22122\n",
            "# name  depth_km\n  a   1.5\n  b\t-2e0  \n",
            "\"name\", \"depth_km\"\n\"a, \"\"b\"\"\nc\", \"1,5\"\nb , -2\n",
            "Depths by name,,\n\"unclosed\n\n# name, depth_km\nname,depth_km,\na,1.5,\n,,\n# a "
