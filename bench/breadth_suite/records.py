@@ -56,6 +56,8 @@ def queries(stage: Stage) -> None:
     stage.cli("shoal restore backup --workspace restored", copy)
     stage.run("shoal stop --workspace restored")
     stage.cli("shoal sync synced", copy)
+    stage.run("shoal export first")
+    stage.cli("shoal export site", stage.floors.shell("cp -r", "cp -r first copy"))
     stage.serve("shoal serve --read-only --workspace synced", copy, "read-only")
 
 
