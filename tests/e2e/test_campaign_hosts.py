@@ -244,6 +244,8 @@ def test_an_edit_is_seen_over_ssh_but_only_by_a_sweep_that_logs_in_anyway(laptop
     add_host("ssh")
     laptop.simulator(f"bash {script}")
     laptop("sweep", "sim", "--host", "there")
+    # A host can be moved only once it is tidied, which the next owner would otherwise log in to do.
+    wait_for(lambda: laptop("host", "edit", "there", "--ssh", "cluster", status=None).returncode == 0)
     laptop("stop")
     script.write_text("true again\n")
     before = logins(testbed)
