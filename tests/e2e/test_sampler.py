@@ -47,8 +47,9 @@ def test_nuts_takes_its_gradients_from_the_surrogate(study):
 
 
 def test_one_chain_uses_many_servers_for_the_same_draws(study):
-    text = RIDGE + "config = { sleep = 0.01 }\n[sampler]\nchains = 1\ndraws = 60\n[pool]\nservers = "
-    study.infer(text + "1", out="one", status=3)
-    study.infer(text + "6", out="six", status=3)
+    sampler = "[sampler]\nchains = 1\ndraws = 60\n[pool]\nservers = "
+    study.infer(RIDGE + sampler + "1", out="one", status=3)
+    # A solve must outlast the guessing of the next ones, also under a sanitizer on a busy machine.
+    study.infer(RIDGE + "config = { sleep = 0.1 }\n" + sampler + "6", out="six", status=3)
     assert study.draws("one") == study.draws("six")
     assert len({pid for pid, *_ in study.solves()[-30:]}) > 3
