@@ -1,5 +1,7 @@
 #include "pool/relay.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/process.hpp"
 #include "umbridge/batch.hpp"
@@ -89,18 +91,27 @@ void Relay::on_usage(const Server& server) {
 }
 
 std::optional<http::Response> Relay::refusal(std::size_t bytes) {
-  const bool too_long = waiting() >= options_.max_queue;
-  if (!too_long && (waiting() == 0 || waiting_bytes() + bytes <= options_.max_queue_mib << 20)) return {};
+  // Questions are never refused, and many are the pool's own, so they take no solve's place.
+  const std::size_t solves =
+      waiting() - std::ranges::count_if(questions_, [this](Ticket ticket) { return is_waiting(ticket); });
+  const bool too_long = solves >= options_.max_queue;
+  if (!too_long && (solves == 0 || waiting_bytes() + bytes <= options_.max_queue_mib << 20)) return {};
   ++tally_.refused;
   // To a sampler, any other type of error would say that the model fails at this point.
   return umbridge::encode_error(WorkerLost{
-      too_long ? fmt::format("the queue is full: {} requests wait", waiting())
+      too_long ? fmt::format("the queue is full: {} requests wait", solves)
                : fmt::format("the queue is full: it holds at most {} MiB", options_.max_queue_mib)});
 }
 
 void Relay::enqueue(Ticket ticket, Job job) {
   dispatcher_.enqueue(ticket, {job.priority, job.body.size(), std::move(job.pace)});
+  if (!operation_of(job.call)) questions_.insert(ticket);
   jobs_.emplace(ticket, std::move(job));
+}
+
+Job Relay::take(Ticket ticket) {
+  questions_.erase(ticket);
+  return std::move(jobs_.extract(ticket).mapped());
 }
 
 void Relay::submit(Ticket ticket, Job job) {
@@ -110,14 +121,14 @@ void Relay::submit(Ticket ticket, Job job) {
 
 bool Relay::cancel(Ticket ticket) {
   if (!dispatcher_.cancel(ticket)) return false;
-  if (operation_of(jobs_.extract(ticket).mapped().call)) ++tally_.dropped;
+  if (operation_of(take(ticket).call)) ++tally_.dropped;
   return true;
 }
 
 bool Relay::withdraw(Ticket ticket) {
   if (!is_waiting(ticket)) return false;
   dispatcher_.cancel(ticket);
-  jobs_.extract(ticket);
+  take(ticket);
   return true;
 }
 
@@ -165,7 +176,7 @@ void Relay::on_answer(SlotId id, http::Answer& answer) {
   }
   const std::size_t answered = end_jobs(id, readable_response(answer, supervisor), now);
   for (const Ticket cancelled : dispatcher_.on_answer(id, answered, now - slots_[id].started)) {
-    jobs_.extract(cancelled);
+    take(cancelled);
   }
   // With solves this short and work waiting, the balancer is the bottleneck, and must not fall asleep.
   if (now - slots_[id].started < brief_solve && waiting() > 0) loop_.expect_event_by(now + brief_solve);
@@ -287,7 +298,7 @@ http::Response& Relay::end(Ticket ticket, SlotId slot, TimePoint started, TimePo
   if (ended_count_ == 0) loop_.post([this] { deliver(); });
   if (ended_count_ == ended_.size()) ended_.emplace_back();
   Ended& ended = ended_[ended_count_++];
-  ended.done = std::move(jobs_.extract(ticket).mapped().done);
+  ended.done = take(ticket).done;
   ended.slot = slot;
   ended.started = started;
   ended.finished = finished;

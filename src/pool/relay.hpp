@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <list>
+#include <set>
 #include <unordered_map>
 
 #include "pool/fleet.hpp"
@@ -107,6 +108,7 @@ class Relay final : Fleet::Employer {
   void on_usage(const Server& server) override;
   Clock::duration longest_solve() const override { return longest_solve_; }
 
+  Job take(Ticket ticket);
   void send(dispatch::SlotId id);
   void on_answer(dispatch::SlotId id, http::Answer& answer);
   std::size_t end_jobs(dispatch::SlotId id, http::Response& response, TimePoint now);
@@ -125,6 +127,7 @@ class Relay final : Fleet::Employer {
   Watchers watchers_;
   dispatch::Dispatcher dispatcher_;
   std::unordered_map<Ticket, Job> jobs_;
+  std::set<Ticket> questions_;  // The jobs that are no solves.
   Fleet fleet_;
   std::deque<Slot> slots_;
   std::size_t busy_slots_ = 0;

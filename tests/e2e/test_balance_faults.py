@@ -120,6 +120,19 @@ def test_a_full_queue_refuses_at_once_and_takes_requests_again_later(balance, tm
     assert pool.evaluate(**config) == DOUBLED
 
 
+def test_a_waiting_question_takes_no_place_in_the_queue(balance, tmp_path):
+    pool = balance("--servers", 1, "--max-queue=1", "--", *SERVER, "--single-thread")
+    running = pool.begin(until="go")
+    pool.wait_for_events("start", 1)
+    question = pool.send("/InputSizes", '{"name": "double", "config": {"new": 1}}')
+    wait_for(lambda: pool.status()["waiting"] == 1)
+    waiting = pool.begin()
+    wait_for(lambda: pool.status()["waiting"] + pool.status()["refused"] == 2)
+    assert pool.evaluate()[0] == 503
+    (tmp_path / "go").touch()
+    assert [reply_to(running), reply_to(waiting), reply_to(question)[0]] == [DOUBLED, DOUBLED, 200]
+
+
 def test_more_clients_than_open_files_wait_their_turn(tmp_path):
     command = ["sh", "-c", 'ulimit -n 100 && exec "$@"', "sh", PROGRAM, "balance", "--port=0", "--servers=1"]
     pool = Service([*command, "--", *SERVER, "--close"], tmp_path)
