@@ -40,8 +40,7 @@ TEST(Table, ReadsTheSameNumbersHoweverItWasSaved) {
            "NAME\tDEPTH KM\nSanriku coast\t+1.5\n\t\u22122\n",
            "# name  depth_km\n  a   1.5\n  b\t-2e0  \n",
            "\"name\", \"depth_km\"\n\"a, \"\"b\"\"\nc\", \"1,5\"\nb , -2\n",
-           "Depths by name,,\n\"unclosed\n\n# name, depth_km\nname,depth_km,\na,1.5,\n,,\n# a "
-           "note\n\nb,-2,\n",
+           "By name,,\n\"unclosed\n\n# name, depth_km\nname,depth_km,\na,1.5,\n,,\n# a note\n\nb,-2,\n",
            "depth_km below the floor\nid depth_km\n7 0.15D+01\n8 -2\n",
            "name [-]  Depth (km)\na  1.5\nb  -2\n",
            "depth_km\n1,5\n-2\n",
