@@ -16,7 +16,7 @@ declare -A debian_packages=(
     python3-pip python3-setuptools python3-wheel dpkg-dev file patchelf zsh fish"
   [package]="dpkg-dev file patchelf python3-pip python3-setuptools python3-wheel ruby"
   [clang]="clang-22 llvm-22 libclang-rt-22-dev libomp-22-dev"
-  [bench]="haproxy wrk chromium"
+  [bench]="haproxy wrk chromium slurmctld slurmd slurm-client munge openssh-server openssh-client iproute2"
   [lint]="git clang-format-19 clang-tidy-22 libomp-22-dev libopenmpi-dev shellcheck flake8 mypy rubocop"
 )
 

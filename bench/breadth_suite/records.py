@@ -57,7 +57,7 @@ def queries(stage: Stage) -> None:
     stage.run("shoal stop --workspace restored")
     stage.cli("shoal sync synced", copy)
     stage.run("shoal export first")
-    stage.cli("shoal export site", stage.floors.shell("cp -r", "cp -r first copy"))
+    stage.cli("shoal export site", stage.floors.shell("cp -r", "cp -r first second"))
     stage.serve("shoal serve --read-only --workspace synced", copy, "read-only")
 
 
