@@ -91,7 +91,7 @@ Progress Parser<Message>::feed(std::string_view& input) {
       if (reader->is_done()) return Progress::complete;
       if (in_header && reader->is_header_done()) return Progress::header_done;
     } else if (error == wire::error::need_more) {
-      // Also bounds the line that introduces a chunk, which Beast does not.
+      // Also bounds the line that introduces a chunk, which Beast 1.81 does not.
       return input.size() >= max_header_bytes ? Progress::header_too_large : Progress::incomplete;
     } else if (error == wire::error::header_limit) {
       return Progress::header_too_large;

@@ -57,8 +57,10 @@ TEST(Parser, RefusesWhatIsOverItsLimitsOrIsNoHttp) {
   while (many_fields.size() < 2 * max_header_bytes) many_fields += "A: b\r\n";
   EXPECT_EQ(verdict_on(many_fields + "\r\n"), Progress::header_too_large);
   EXPECT_EQ(verdict_on(start + "A: " + std::string(max_header_bytes, 'b')), Progress::header_too_large);
-  EXPECT_EQ(verdict_on(start + "Transfer-Encoding: chunked\r\n\r\n1;" + std::string(max_header_bytes, 'b')),
-            Progress::header_too_large);
+  // Later versions of Beast refuse a chunk's long line themselves, as malformed.
+  const Progress long_line =
+      verdict_on(start + "Transfer-Encoding: chunked\r\n\r\n1;" + std::string(max_header_bytes, 'b'));
+  EXPECT_TRUE(long_line == Progress::header_too_large || long_line == Progress::malformed);
   EXPECT_EQ(verdict_on(start + fmt::format("Content-Length: {}\r\n\r\n", max_body_bytes + 1)),
             Progress::body_too_large);
   EXPECT_EQ(verdict_on(start + fmt::format("Transfer-Encoding: chunked\r\n\r\n{:x}\r\n", max_body_bytes + 1)),
