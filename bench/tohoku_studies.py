@@ -1,11 +1,12 @@
 """The studies of the Tohoku example: the demo, what moves its answer, the paper's set-up, and the hazard.
 
-Usage: tohoku_studies.py PATH_TO_SHOAL. The paper's level 1 needs SHOAL_REFERENCE_DIR.
+Usage: tohoku_studies.py PATH_TO_SHOAL [STUDY...]. The paper's level 1 needs SHOAL_REFERENCE_DIR.
 """
 import json
 import os
 import re
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -59,24 +60,45 @@ def propagate(example: Example) -> None:
           f"likely bias {[round(each['bias'], 2) for each in times]} minutes")
 
 
-def main(example: Example) -> None:
-    os.environ["SHOAL_PROGRAM"] = example.program
-    print("The source's shift in km, x and y")
-    invert(example, "The demo", "problem.toml")
-    integrate(example)
-    invert(example, "The paper's method", "paper-method.toml")
+def invert_smoothed(example: Example) -> None:
     for smoothing in "0", "15e3":
         scenario = example.variant("scenario.toml", {"7.5e3": smoothing})
         problem = example.variant("problem.toml", {"scenario.toml": scenario})
         invert(example, f"smoothing = {smoothing}", problem)
+
+
+def invert_on_other_clock(example: Example) -> None:
     problem = example.variant("problem.toml", {"30.232, 87.982": "32.599, 90.349"})
     invert(example, "The earthquake's clock", problem)
-    propagate(example)
+
+
+def invert_level_1(example: Example) -> None:
     if data := outside_data():
         (example.folder / UCSB_GRID).symlink_to(data / UCSB_GRID)
         invert(example, "The paper's level 1", "paper-level1.toml")
+    else:
+        print("The paper's level 1 is skipped: it needs SHOAL_REFERENCE_DIR.")
+
+
+STUDIES: dict[str, Callable[[Example], None]] = {
+    "demo": partial(invert, name="The demo", problem="problem.toml"),
+    "quadrature": integrate,
+    "method": partial(invert, name="The paper's method", problem="paper-method.toml"),
+    "smoothing": invert_smoothed,
+    "clock": invert_on_other_clock,
+    "hazard": propagate,
+    "level1": invert_level_1}
+
+
+def main(program: str, names: list[str]) -> None:
+    if not set(names) <= set(STUDIES):
+        sys.exit(f"The studies are: {' '.join(STUDIES)}")
+    with tohoku(program) as example:
+        os.environ["SHOAL_PROGRAM"] = example.program
+        print("The source's shift in km, x and y")
+        for name in names or STUDIES:
+            STUDIES[name](example)
 
 
 if __name__ == "__main__":
-    with tohoku(sys.argv[1]) as copy:
-        main(copy)
+    main(sys.argv[1], sys.argv[2:])
