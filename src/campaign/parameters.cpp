@@ -140,11 +140,12 @@ std::size_t place_of(const Parameters& parameters, std::string_view key) {
   throw InputError("{}", unknown_name("parameter", key, keys));
 }
 
-Json::Object named_values(const Parameters& parameters, std::string_view cells) {
+Json::Object named_values(const Parameters& parameters, std::string_view cells,
+                          const std::vector<bool>& only) {
   Json::Object values;
   Cell cell;
   for (CellReader reader(cells); reader.next(cell) && cell.column < parameters.size();) {
-    values.emplace_back(parameters[cell.column].key, cell.value());
+    if (only.empty() || only[cell.column]) values.emplace_back(parameters[cell.column].key, cell.value());
   }
   return values;
 }

@@ -34,8 +34,9 @@ Json to_json(const Parameters& parameters);
 /// Throws InputError if there is no such parameter.
 std::size_t place_of(const Parameters& parameters, std::string_view key);
 
-/// The stored values by key.
-Json::Object named_values(const Parameters& parameters, std::string_view cells);
+/// The stored values by key: all, or those whose places are marked in `only`.
+Json::Object named_values(const Parameters& parameters, std::string_view cells,
+                          const std::vector<bool>& only = {});
 /// A value as a simulator gets it on its command line.
 std::string argument_for(const Json& value);
 

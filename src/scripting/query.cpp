@@ -115,11 +115,11 @@ class Search {
     return all;
   }
 
-  /// Takes the outermost keys of a result into which some path may lead. A key may hold dots itself.
-  campaign::ResultReader::Filter result_filter() const {
-    return [all = paths()](const std::string& key) {
+  /// Takes the outermost keys of a field into which some path may lead. A key may hold dots itself.
+  campaign::ResultReader::Filter filter_for(std::string_view field) const {
+    return [field, all = paths()](const std::string& key) {
       return std::ranges::any_of(all, [&](const FieldPath& path) {
-        return path.keys()[0] == "result" && (path.keys().size() == 1 || key.starts_with(path.keys()[1]));
+        return path.keys()[0] == field && (path.keys().size() == 1 || key.starts_with(path.keys()[1]));
       });
     };
   }
@@ -161,8 +161,12 @@ class Search {
     const Executable& simulator = view_.catalog().simulator_of(executable);
     const Json narrowing = narrowing_for(simulator);
     const campaign::Selection selection(view_, executable, Fields(narrowing, {"sets", "status"}));
+    const auto takes = filter_for("v");
+    std::vector<bool> is_read;
+    is_read.reserve(simulator.parameters.size());
+    for (const campaign::Parameter& each : simulator.parameters) is_read.push_back(takes(each.key));
     const auto of_set = [&](const SetRow& set, std::string_view name) -> std::optional<Json> {
-      if (name == "v") return campaign::named_values(simulator.parameters, set.parameters);
+      if (name == "v") return campaign::named_values(simulator.parameters, set.parameters, is_read);
       if (name == "simulator_id") return simulator.id.text();
       if (name == (kind_ == Kind::sets ? "id" : "parameter_set_id")) return set.id.text();
       return std::nullopt;
@@ -173,7 +177,7 @@ class Search {
         return true;
       });
     }
-    campaign::ResultReader results(view_.database(), executable.key, result_filter());
+    campaign::ResultReader results(view_.database(), executable.key, filter_for("result"));
     selection.for_each(campaign::Selection::Detail::brief, [&](const SetRow& set, const JobRow& job) {
       const auto of_job = [&](std::string_view name) -> std::optional<Json> {
         if (name == "id") return std::string(job.text(JobRow::id));
