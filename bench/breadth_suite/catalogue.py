@@ -13,7 +13,7 @@ EXCUSES = {
         "ruby workspace", "ruby current"],
     "it is a step of a call that is timed": [
         "ruby make", "ruby sketch", "ruby order_of", "ruby definition_of", "ruby read", "ruby run",
-        "ruby call_again", "ruby method_missing"],
+        "ruby call_again"],
 }
 
 

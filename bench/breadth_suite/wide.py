@@ -1,4 +1,5 @@
 """A campaign with 40 parameters of all types, and results that are nested, lists and text."""
+import os
 import random
 import sys
 from pathlib import Path
@@ -65,4 +66,5 @@ def load(stage: Stage, through: str = "") -> Wide:
         stage.api("import", floor, **{"from": str(source)})
     else:
         stage.call("import", **{"from": str(source)})
+    os.sync()  # Or the next commit would wait for all that was written so far.
     return Wide(sets, sets * RUNS_OF_SET, stage.floors.shell("scan", f"wc -l {source}", 2))
