@@ -31,15 +31,16 @@ set(parsers
   surrogate/gaussian_process surrogate/surrogate surrogate/training_data
   pool/pool_file study/problem_file study/statistics_tables study/trace_file
   oacis/dump oacis/dump_file oacis/options oacis/record
+  oacis/import oacis/import_definitions oacis/import_filters oacis/import_jobs oacis/job_reader oacis/transfer
   scripting/channel scripting/query scripting/selector
-  api/files api/routing api/shapes)
+  api/files api/marker api/routing api/shapes)
 list(TRANSFORM parsers REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1.cpp")
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp ${parsers})
 set_target_properties(fuzzer PROPERTIES EXPORT_COMPILE_COMMANDS OFF
   CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/clang.sh CXX_LINKER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/clang.sh)
 target_compile_options(fuzzer PRIVATE -O1 -g1 -w -fsanitize=fuzzer-no-link,address,undefined
   -fno-sanitize=vptr,function,alignment,null,object-size -fno-sanitize-recover=all)
-target_compile_definitions(fuzzer PRIVATE _GLIBCXX_ASSERTIONS)
+target_compile_definitions(fuzzer PRIVATE _GLIBCXX_ASSERTIONS SHOAL_VERSION="${PROJECT_VERSION}")
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer,address,undefined -fopenmp)
 target_include_directories(fuzzer SYSTEM PRIVATE $<TARGET_PROPERTY:shoal_oacis,INCLUDE_DIRECTORIES>)
 target_link_libraries(fuzzer PRIVATE fuzz_targets tomlplusplus::tomlplusplus)

@@ -1,13 +1,16 @@
 // Definitions, sweeps, queries and OACIS's data.
 #include <set>
 
+#include "api/marker.hpp"
 #include "api/routes.hpp"
 #include "campaign/cells.hpp"
 #include "campaign/grid.hpp"
 #include "campaign/lab.hpp"
 #include "campaign/results.hpp"
+#include "core/files.hpp"
 #include "core/text.hpp"
 #include "oacis/dump.hpp"
+#include "oacis/import.hpp"
 #include "oacis/options.hpp"
 #include "oacis/record.hpp"
 #include "scripting/selector.hpp"
@@ -154,6 +157,41 @@ void archive(std::string_view input) {
   accepts([&] { oacis::read_dump(saved("archive", input), "", read_record); });
 }
 
+/// Each line is a collection's records. What is taken in can be read, and a second import adds nothing.
+void whole_import(std::string_view input) {
+  std::filesystem::create_directory(folder() / "dump");
+  for (const char* collection :
+       {"simulators", "parameter_sets", "runs", "analyzers", "analyses", "hosts", "parameter_set_filters"})
+    saved(fmt::format("dump/{}.json", collection), take_line(input));
+  campaign::Lab lab;
+  const Json request = Json::Object{{"from", (folder() / "dump").string()}};
+  if (!accepts([&] { oacis::import_results(lab.workspace(), request); })) return;
+  lab.reopen();
+  const Json again = oacis::import_results(lab.workspace(), request);
+  for (const auto& [kind, tally] : again.at("records").object()) expect(tally.at("added") == 0);
+}
+
+/// The input is a marker, and then changes to this process's own.
+void marker(std::string_view input) {
+  const std::filesystem::path owned = folder() / "owned";
+  std::filesystem::create_directory(owned);
+  api::Claim claim(owned, 1, "token", false);
+  expect(claim.take());
+  const std::filesystem::path file = api::find_owner(owned).value().marker;
+  Json::Object members = Json::parse(read_file(file, 1 << 20)).object();
+  accepts([&] {
+    const Json changes = Json::parse(input);
+    for (auto& [key, value] : members) {
+      if (const Json* changed = changes.find(key)) value = *changed;
+    }
+  });
+  for (const std::string& text : {std::string(input), Json(members).dump()}) {
+    saved(file.lexically_relative(folder()), text);
+    api::find_owner(owned);
+  }
+  std::filesystem::remove(file);
+}
+
 void arguments(std::string_view input) {
   using Kind = oacis::Option::Kind;
   constexpr std::array<oacis::Option, 4> options{{{"input", 'i', Kind::required},
@@ -178,6 +216,8 @@ Targets campaign_targets() {
           {"oacis_bson", [](std::string_view input) { dump_file("bson", input); }},
           {"oacis_json", [](std::string_view input) { dump_file("json", input); }},
           {"oacis_archive", archive},
+          {"oacis_import", whole_import},
+          {"marker", marker},
           {"oacis_arguments", arguments}};
 }
 
