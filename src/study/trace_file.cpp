@@ -104,7 +104,7 @@ TraceFile TraceFile::read(const std::filesystem::path& path) {
   std::ifstream file(path);
   if (!file) throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
   std::optional<Run> run;
-  for (std::string buffer(max_line_bytes, '\0'); file.getline(buffer.data(), buffer.size());) {
+  for (std::string buffer(max_line_bytes + 1, '\0'); file.getline(buffer.data(), buffer.size());) {
     if (buffer.front() == '\0') continue;
     try {
       const Json line = Json::parse(buffer.c_str());
@@ -118,6 +118,8 @@ TraceFile TraceFile::read(const std::filesystem::path& path) {
     }
     if (!run) break;
   }
+  if (run && !file.eof() && !file.bad())
+    throw InputError("{}: a line is over {} MiB long", path.string(), max_line_bytes >> 20);
   if (!run || !file.eof())
     throw InputError("{} is no trace; shoal balance --trace FILE writes one", path.string());
   TraceFile& trace = run->trace;

@@ -47,9 +47,9 @@ bool WordLines::read_line() {
     next_place_.offset += taken;
     text_.append(piece.data(), stream_.good() ? taken - 1 : taken);
     if (stream_.bad()) fail(std::strerror(errno));
-    if (stream_.good() || stream_.eof()) break;
     if (text_.size() > max_line_bytes)
       fail(fmt::format("the line is over {} MiB long", max_line_bytes >> 20));
+    if (stream_.good() || stream_.eof()) break;
     stream_.clear();
   }
   ++next_place_.lines_before;

@@ -1,10 +1,12 @@
 """Each limit of docs/limits.md is tried just past it and far past it, under caps on memory and CPU time."""
 import json
 import re
+import resource
+import shlex
 import shutil
 import struct
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -12,6 +14,7 @@ import pytest
 from balancing import Service
 from campaigns import Workspace
 from conftest import PROGRAM, ROOT
+from serving import serve
 
 MIB = 1 << 20
 HUGE = 10**15
@@ -24,6 +27,7 @@ PROBLEM = {"parameters": {"x": {"uniform": [0, 1]}}, "model": {"serve": "false"}
 SCENARIO = {"domain": {"x": [-1e3, 1e3], "y": [-1e3, 1e3], "origin": [0, 0], "end_time": 1},
             "bathymetry": {"file": "sea.asc", "coordinates": "xy"}, "source": {"file": "faults.csv"},
             "gauge": [{"name": "a", "xy": [0, 0]}], "level": [{"cells": 4}]}
+GRID_HEAD = "ncols 2\nnrows 2\nxll -1e3\nyll -1e3\ncellsize 2e3\n"
 FAULTS = "lon,lat,depth_km,strike,dip,rake,slip_m,length_km,width_km,reference\n"
 FAULT = "0,0,1,0,45,90,1,1,1,top\n"
 
@@ -88,6 +92,49 @@ class User:
         self.file("faults.csv", FAULTS + FAULT * faults)
         scenario = self.file("scenario.json", json.dumps({**SCENARIO, **tables}))
         return self.run("tsunami", "run", scenario, *flags)
+
+    def uplift(self, metres):
+        self.file("uplift.asc", f"{GRID_HEAD}0 0\n0 {metres}\n")
+        return self.tsunami(source={"file": "uplift.asc", "coordinates": "xy"})
+
+    def long_line(self, name, start, length):
+        self.file(name, start)
+        with (self.workspace.folder / name).open("ab") as file:
+            for done in range(0, length, MIB):
+                file.write(b"1" * min(MIB, length - done))
+        return name
+
+    def job_script(self, size):
+        (self.workspace.folder / "slurm_scripts").mkdir(exist_ok=True)
+        self.file("slurm_scripts/job.sh", size)
+        return self.run("load-balancer", "--port", 0)
+
+    def series(self, samples):
+        shutil.rmtree(self.workspace.folder / "out", ignore_errors=True)
+        command = [PROGRAM, "tsunami", "serve", ROOT / "examples/tohoku/scenario.toml"]
+        model = {"serve": shlex.join(map(str, command)), "config": {"gauge": "21418", "samples": samples}}
+        return self.study("propagate", model=model, parameters=prior(2), data=None, pool={"servers": 1})
+
+    def filters(self, count):
+        for name in names(count):
+            status, reply = self.workspace.api("POST", "/api/filters",
+                                               {"simulator": "sim", "name": name, "where": "x>0"})
+            if status != 200:
+                return reply["error"]["message"]
+
+    def columns(self, count):
+        self.output(json.dumps(dict.fromkeys(names(count), 1)))
+        return self.run("results", "copy")
+
+    def export(self, jobs):
+        self.workspace.simulator("true", f"many{jobs}")
+        reply = self.workspace.api("POST", "/api/sweeps",
+                                   {"simulator": f"many{jobs}", "runs": jobs, "host": "far"})
+        assert reply[0] == 200, reply
+        return self.run("export", "site", "--simulator", f"many{jobs}")
+
+    def visit(self, **keys):
+        return serve(self.workspace, "--read-only").fetch("GET", "api/runs", keys).body.decode()
 
     def fit(self, points=2, inputs=1):
         table = ",".join(names(inputs + 1)) + "\n" + "".join(f"{i}," * inputs + "1\n" for i in range(points))
@@ -158,6 +205,9 @@ LIMITS = [
     ("A table", "256 MiB", 1 << 40, lambda u, n: u.run("sweep", "sim", "--table", u.file("large.csv", n))),
     ("A definition file", "16 MiB", 1 << 40, lambda u, n: u.run("simulator", "add", u.file("large", n))),
     ("A surrogate's file", "640 MiB", 1 << 40, lambda u, n: u.run("surrogate", "serve", u.file("large", n))),
+    ("A job script", "4 MiB", 1 << 40, lambda u, n: u.job_script(n)),
+    ("A line of a trace", "1 MiB", 64 * MIB,
+     lambda u, n: u.run("trace", u.long_line("trace.jsonl", '{"began": "now"}\n', n))),
 
     ("Header", "32 KiB", MIB, lambda u, n: u.http(Long="a" * n)),
     ("Body", "256 MiB", HUGE, lambda u, n: u.http(**{"Content-Length": n})),
@@ -226,11 +276,16 @@ LIMITS = [
     ("A regular expression", "1,000", 90_000, lambda u, n: u.query(where="s~" + "a" * n)),
     ("A regular expression", "1,000", 30_000, lambda u, n: u.query(where=f"s~((a{{{n}}}){{{n}}}){{{n}}}")),
     ("A regular expression", "1,000", 30_000, lambda u, n: u.query(where=f"s~){{0,{n}}}")),
+    ("Saved filters", "1,000", 10**5, lambda u, n: u.filters(n)),
+    ("Result columns", "10,000", 90_000, lambda u, n: u.columns(n)),
     ("Items of a page", "10,000", HUGE, lambda u, n: u.query(limit=n)),
     ("Groups", "100,000", HUGE, lambda u, n: u.query("aggregates", limit=n)),
     ("Bins", "1,000", HUGE, lambda u, n: u.query("histogram", value="real_time", bins=n)),
     ("A record of OACIS", "64 MiB", 2**32 - 2, lambda u, n: u.dump("simulators.bson", struct.pack("<I", n))),
     ("Nesting of such", "200", 10**5, lambda u, n: u.dump("simulators.bson", bson(n + 1))),
+
+    ("A visitor's", "200", 90_000, lambda u, n: u.visit(simulator="sim", where="s~" + "a" * n)),
+    ("Jobs of a static", "100,000", 200_000, lambda u, n: u.export(n)),
 
     ("Cells along", "16,384", HUGE, lambda u, n: u.tsunami(level=[{"cells": n}])),
     ("Cells of a level", "67,108,864", 2**28 - 1, lambda u, n: u.tsunami(level=[{"cells": int(n**0.5) + 1}])),
@@ -240,6 +295,10 @@ LIMITS = [
      lambda u, n: u.tsunami(domain={**SCENARIO["domain"], "end_time": 60 * n})),
     ("Nodes along", "4,194,304", HUGE, lambda u, n: u.tsunami(nodes=(2, n))),
     ("Nodes that are read", "268,435,456", 10**11, lambda u, n: u.tsunami(nodes=(10**5, n // 10**5 + 1))),
+    ("A line of a text grid", "256 MiB", 320 * MIB,
+     lambda u, n: u.tsunami(bathymetry={"file": u.long_line("line.asc", GRID_HEAD, n), "coordinates": "xy"})),
+    ("Displacement", "500", 10**4, lambda u, n: u.uplift(n)),
+    ("Samples of a gauge", "100,000", HUGE, lambda u, n: u.series(n)),
     ("Subfaults", "10,000", 10**5, lambda u, n: u.tsunami(faults=n)),
     ("Gauges", "1,000", 10**5, lambda u, n: u.tsunami(gauge=[{}] * n)),
     ("Levels of a scenario", "32", 10**5, lambda u, n: u.tsunami(level=[{}] * n)),
@@ -277,3 +336,31 @@ def test_a_stated_limit_refuses_at_little_cost_and_names_itself(user, row, state
     limit = int(number) << {"": 0, "KiB": 10, "MiB": 20, "GiB": 30}[unit]
     for amount in limit + 1, far:
         assert re.search(rf"\b{figure}\b", attempt(user, amount))
+
+
+@pytest.mark.parametrize("outputs", [5001, 10**6])
+def test_a_surrogate_of_too_many_values_is_refused_before_its_solves(user, outputs):
+    model = {"url": f"http://127.0.0.1:{user.model_port}/{outputs}"}
+    problem = user.file("problem.json", json.dumps({"parameters": prior(1), "model": model}))
+    refusal = user.run("surrogate", "fit", problem, "--points", 4000, "--out", "fitted")
+    assert "4000 points takes from 1 to 5000 outputs" in refusal
+
+
+def test_pages_past_the_limit_cannot_follow_events(user):
+    resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
+    client = serve(user.workspace, "--read-only")
+    with ExitStack() as pages:
+        replies = [pages.enter_context(client.send("GET", "api/events").getresponse()) for _ in range(2001)]
+        assert [reply.status for reply in replies] == [200] * 2000 + [503]
+        assert b"2000 clients" in replies[-1].read()
+
+
+def test_operations_past_the_limit_are_refused_while_downloads_stall(workspace):
+    client = serve(workspace, "--access", "run")
+    workspace.simulator("truncate -s 1G huge")
+    workspace("sweep", "sim")
+    path = f"api/runs/{workspace.runs()[0]['id']}/files/huge"
+    with ExitStack() as downloads:
+        replies = [downloads.enter_context(client.send("GET", path).getresponse()) for _ in range(257)]
+        assert [reply.status for reply in replies] == [200] * 256 + [503]
+        assert b"256 operations" in replies[-1].read()
